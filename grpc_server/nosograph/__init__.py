@@ -1,0 +1,1 @@
+"""Nosograph: the model server and the command."""
