@@ -1,0 +1,1 @@
+"""The editions of ICD-10, in the formats that their publishers use."""

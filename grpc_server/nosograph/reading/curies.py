@@ -1,0 +1,57 @@
+"""The usual CURIE of an IRI."""
+
+import re
+
+# Bases that do not follow the OBO pattern, without their scheme and "www.".
+_BASES = {
+    "omim.org/entry/": "OMIM",
+    "omim.org/MIM:": "OMIM",
+    "omim.org/phenotypicSeries/PS": "OMIMPS",
+    "orpha.net/ORDO/Orphanet_": "ORPHA",
+    "ebi.ac.uk/efo/EFO_": "EFO",
+    "snomed.info/id/": "SNOMEDCT",
+    "id.nlm.nih.gov/mesh/": "MESH",
+    "ncbi.nlm.nih.gov/gene/": "NCBIGene",
+    "icd.who.int/browse10/2016/en#/": "ICD10",
+    "icd.who.int/browse10/2019/en#/": "ICD10",
+    "icd.codes/icd10cm/": "ICD10CM",
+    "icd10data.com/search?s=": "ICD10CM",
+}
+_USUAL_PREFIXES = {"hpo": "HP", "mim": "OMIM", "orphanet": "ORPHA", "icd10who": "ICD10"} | {
+    prefix.lower(): prefix for prefix in (*_BASES.values(), "HP", "DOID", "MONDO", "HGNC", "ICD10GM")
+}
+_SCHEME = re.compile(r"https?://(?:www\.)?")
+_REGISTRY = re.compile(
+    r"purl\.obolibrary\.org/obo/([A-Za-z][A-Za-z0-9]*)_([^/#]+)"
+    r"|(?:identifiers\.org|bioregistry\.io|purl\.bioontology\.org/ontology)/([\w.]+)[/:](?:\w+:)?([^/#]+)"
+)
+
+PREFIX = r"[A-Za-z][A-Za-z0-9_.-]*"
+_CURIE = re.compile(rf"{PREFIX}:(?!//)\S+")
+
+
+def is_curie(text: str) -> bool:
+    return _CURIE.fullmatch(text) is not None
+
+
+def usual_prefix(prefix: str) -> str:
+    """The name that the graph has for an ontology: ORPHA for Orphanet."""
+    return _USUAL_PREFIXES.get(prefix.lower(), prefix)
+
+
+def curie_of(iri: str) -> str | None:
+    """The CURIE of an IRI under a well-known base, or None."""
+    scheme = _SCHEME.match(iri)
+    if not scheme:
+        return None
+    address = iri[scheme.end() :]
+    if match := _REGISTRY.fullmatch(address):
+        return f"{usual_prefix(match[1] or match[3])}:{match[2] or match[4]}"
+    for base, prefix in _BASES.items():
+        if address.startswith(base):
+            return f"{prefix}:{address.removeprefix(base)}"
+    return None
+
+
+def local_name(iri: str) -> str:
+    return iri[max(iri.rfind("#"), iri.rfind("/")) + 1 :]
