@@ -14,7 +14,7 @@ from nosograph.files import InputFile
 from nosograph.reading.document import DEFAULT_ENCODING, Document
 
 MAX_BYTES = 2 << 30
-MAX_MEMBERS = 10_000
+MAX_MEMBERS = 1_000
 # Terminologies pack 5 to 40 times. Small files may pack better without doing harm.
 MAX_EXPANSION = 200
 ALWAYS_ALLOWED_BYTES = 16 << 20
@@ -46,6 +46,25 @@ def unpack(
         if not documents:
             raise whole.error("", "the file is empty. Check that it was downloaded or saved in full.")
         yield documents
+
+
+def choose_members(documents: list[Document], member: str | None) -> list[Document]:
+    """The documents whose name has the configured text."""
+    chosen = [document for document in documents if member is None or member in document.name]
+    if not chosen:
+        raise NosographError(f"No file's name has '{member}'. Set `member` to one of: {names(documents)}.")
+    return chosen
+
+
+def the_only(documents: list[Document]) -> Document:
+    if len(documents) > 1:
+        example = PurePosixPath(documents[0].name).name
+        raise NosographError(f"Several files fit: {names(documents)}. Choose one: {{member: '{example}'}}.")
+    return documents[0]
+
+
+def names(documents: list[Document]) -> str:
+    return ", ".join(document.name for document in documents[:10]) + (", ..." if documents[10:] else "")
 
 
 def unpacked_limit(packed_bytes: int, max_bytes: int = MAX_BYTES) -> int:

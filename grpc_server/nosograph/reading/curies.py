@@ -2,6 +2,12 @@
 
 import re
 
+OBO_BASE = "http://purl.obolibrary.org/obo/"
+OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+OWL = "http://www.w3.org/2002/07/owl#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+
 # Bases that do not follow the OBO pattern, without their scheme and "www.".
 _BASES = {
     "omim.org/entry/": "OMIM",
@@ -34,6 +40,11 @@ def is_curie(text: str) -> bool:
     return _CURIE.fullmatch(text) is not None
 
 
+def prefixed(code: str, ontology: str) -> str:
+    """A CURIE as it is, and any other code under the ontology, with underscores for its spaces."""
+    return code if is_curie(code) else f"{ontology}:{'_'.join(code.split())}"
+
+
 def usual_prefix(prefix: str) -> str:
     """The name that the graph has for an ontology: ORPHA for Orphanet."""
     return _USUAL_PREFIXES.get(prefix.lower(), prefix)
@@ -51,6 +62,11 @@ def curie_of(iri: str) -> str | None:
         if address.startswith(base):
             return f"{prefix}:{address.removeprefix(base)}"
     return None
+
+
+def obo_name(iri: str) -> str:
+    """HP for the ontology IRI .../obo/hp/releases/hp.owl, and for hp.obo."""
+    return usual_prefix(re.split(r"[/.]", iri.removeprefix(OBO_BASE))[0].upper())
 
 
 def local_name(iri: str) -> str:

@@ -68,7 +68,7 @@ class Document:
         with self.open() as stream:
             line = "\n"
             try:
-                for line in io.TextIOWrapper(stream, encoding=self.encoding):  # noqa: UP028
+                for line in io.TextIOWrapper(stream, encoding=self.encoding):
                     yield line
             except UnicodeError:
                 raise self.undecodable() from None

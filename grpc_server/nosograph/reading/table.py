@@ -74,7 +74,7 @@ def records(document: Document, delimiter: str) -> Iterator[Record]:
     except csv.Error as error:
         raise _QuotingError(
             f"{document.name}, line {number}: the row cannot be read ({error}), as when a quote is not "
-            'closed or the file is cut short. Put the whole cell in quotes, and write a quote inside it as "".'
+            "closed or the file is cut short. Put the whole cell in quotes, and double any quote inside it."
         ) from None
 
 
@@ -140,9 +140,11 @@ def read_table(
     raise document.error("", f"there is no header row with the columns {wanted}. {remedy}")
 
 
-def headerless_table(document: Document, rows: Iterable[Record], width: int) -> Table:
-    """A table whose rows all have that many columns."""
-    body = _body(document, rows, [""] * width, range(width), full_rows=True)
+def headerless_table(
+    document: Document, rows: Iterable[Record], width: int, positions: Sequence[int]
+) -> Table:
+    """Chosen columns of rows that all have the same width. Position -1 gives an empty cell."""
+    body = _body(document, rows, [""] * width, positions, full_rows=True)
     return Table(document, _unit(document), [], frozenset(), [], body)
 
 

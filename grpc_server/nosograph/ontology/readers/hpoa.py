@@ -141,7 +141,8 @@ def _missing_diseases(header: str, diseases: Iterable[str]) -> list[str]:
     """A note where the header counts more diseases than follow. A chosen subset does that too."""
     counts = Counter(map(prefix_of, diseases))
     return [
-        f"The header counts {stated} {source} diseases but the file has {counts[source]}: it may be cut short."
+        f"The header counts {stated} {source} diseases, the file {counts[source]}: it may be cut short."
         for stated, source in re.findall(r"(\d+):? (OMIM|DECIPHER|ORPHA)", header)
-        if counts[source] < int(stated)
+        # Whole releases miss their own count by a few.
+        if counts[source] < 0.99 * int(stated)
     ]

@@ -7,7 +7,7 @@ unknown tags and loose xrefs, which published ontologies have.
 import re
 
 from nosograph.ontology.readers.request import Request
-from nosograph.ontology.readers.terms import Term, TermGraph
+from nosograph.ontology.readers.terms import Term, TermGraph, unfollowed_import
 from nosograph.ontology.release import IS_A, Link, Release
 from nosograph.reading.document import DOWNLOAD_AGAIN, Document
 
@@ -75,7 +75,7 @@ class _Parser:
         elif tag == "data-version":
             self.graph.version = _plain(value)
         elif tag == "import":
-            self.graph.notes.append(f"The import of {value} was not followed.")
+            self.graph.notes.append(unfollowed_import(value))
 
     def _clause(self, tag: str, value: str, number: int) -> None:
         term = self.term

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from nosograph.config import Config
 from nosograph.reading.curies import PREFIX
 from nosograph.reading.document import DEFAULT_ENCODING, Document, Encoding
+from nosograph.reading.table import Columns
 
 Format = Literal[
     "obo", "owl", "obographs", "hpoa", "genes", "icd10cm", "claml", "who", "cms", "table", "triples"
@@ -33,6 +34,15 @@ class ReadConfig(Config):
     # The relation of every row in an edge list of two columns.
     relation: str | None = None
     language: str = "en"
+    # Whether ClaML subdivisions that are marked optional become codes too.
+    optional_modifiers: bool = False
+
+    def named_columns(self, usual: Columns) -> tuple[Columns, list[str]]:
+        """The usual headers with the configured ones in their place, and the roles that were configured."""
+        named: dict[str, list[str]] = {
+            role: [header] for role, header in self.columns.items() if role in usual
+        }
+        return {**usual, **named}, list(named)
 
     @field_validator("ontology")
     @classmethod
@@ -58,6 +68,9 @@ class Request:
     @property
     def document(self) -> Document:
         return self.documents[0]
+
+    def of(self, documents: list[Document]) -> "Request":
+        return Request(documents, self.config, self.stored)
 
     def ontology(self, example: str) -> str:
         """The configured name, for a file that does not say what it is."""

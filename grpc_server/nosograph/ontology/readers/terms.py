@@ -7,13 +7,18 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from nosograph.ontology.readers.builder import ReleaseBuilder, link_type, squeeze
-from nosograph.ontology.readers.request import Request
+from nosograph.ontology.readers.request import Request, Stored
 from nosograph.ontology.release import IS_A, Concept, Link, Release, prefix_of
-from nosograph.reading.curies import curie_of, is_curie, local_name, usual_prefix
-
-_OBO = "http://purl.obolibrary.org/obo/"
-OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
-SKOS = "http://www.w3.org/2004/02/skos/core#"
+from nosograph.reading.curies import (
+    OBO_BASE,
+    OBO_IN_OWL,
+    SKOS,
+    curie_of,
+    is_curie,
+    local_name,
+    obo_name,
+    usual_prefix,
+)
 
 # The list of a term that each annotation fills.
 LIST_ANNOTATIONS = {
@@ -28,7 +33,7 @@ LIST_ANNOTATIONS = {
     f"{OBO_IN_OWL}hasAlternativeId": "alt_ids",
     f"{OBO_IN_OWL}hasDbXref": "xrefs",
     f"{OBO_IN_OWL}consider": "consider",
-    f"{_OBO}IAO_0100001": "successors",
+    f"{OBO_BASE}IAO_0100001": "successors",
     f"{OBO_IN_OWL}replacedBy": "successors",
 }
 
@@ -74,10 +79,25 @@ class TermGraph:
         for term in terms:
             if term.name or not term.obsolete or final_id(term.id) not in merged:
                 builder.add(_concept(term, final_id), term.place)
-        type_of = cache(self._link_type)
-        for start, relation, end, place, _ in self.links:
-            builder.link(final_id(start), type_of(relation), final_id(end), place)
+        self._add_links(builder, final_id, request.stored)
         return builder.build(origin, _short_version(self.version))
+
+    def _add_links(self, builder: ReleaseBuilder, final_id: Callable[[str], str], stored: Stored) -> None:
+        """Most ontologies point at others that nobody needs to load. Only a missing parent is an error."""
+        declared = {prefix_of(concept_id) for concept_id in builder.concepts}
+        is_absent = cache(lambda prefix: prefix not in declared and not stored(prefix))
+        type_of = cache(self._link_type)
+        left_out: Counter[str] = Counter()
+        for start, relation, end, place, _ in self.links:
+            end = final_id(end)
+            if relation != IS_A and is_absent(prefix_of(end)):
+                left_out[prefix_of(end)] += 1
+            else:
+                builder.link(final_id(start), type_of(relation), end, place)
+        builder.notes += [
+            f"Relationships to {prefix} were left out ({count}). To keep them, load {prefix} first."
+            for prefix, count in sorted(left_out.items())
+        ]
 
     def _described_terms(self) -> list[Term]:
         """Leaves out the bare declarations that OWL and JSON have of other ontologies' terms."""
@@ -93,7 +113,7 @@ class TermGraph:
         counts = Counter(prefix_of(_compact(term.id)) for term in terms)
         if request.config.ontology in counts:
             return request.ontology(""), ""
-        stated = usual_prefix(re.split(r"[/.]", self.title.removeprefix(_OBO))[0]).lower()
+        stated = obo_name(self.title).lower()
         own = next((p for p in counts if p and p.lower() == stated), counts.most_common(1)[0][0])
         return request.config.ontology or own or request.ontology("LOCAL"), own
 
@@ -102,7 +122,12 @@ class TermGraph:
             return IS_A
         curie = _compact(relation)
         name = self.relation_names.get(relation) or _WELL_KNOWN_RELATIONS.get(curie, curie)
-        return link_type(name) or "RELATED_TO"
+        # Converters of the 2000s wrote UNDEFINED_part_of.
+        return link_type(name).removeprefix("UNDEFINED_") or "RELATED_TO"
+
+
+def unfollowed_import(address: str) -> str:
+    return f"The import of {address} was not followed. Load it first if its terms are needed."
 
 
 def _compact(written: str) -> str:

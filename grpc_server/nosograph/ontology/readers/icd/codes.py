@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from enum import Enum, auto
 
 from nosograph.ontology.readers.builder import squeeze
 
@@ -9,7 +10,20 @@ from nosograph.ontology.readers.builder import squeeze
 CATEGORY = r"[A-Z](?:\d[0-9A-Z]|[A-Z]\d)"
 CODE = rf"{CATEGORY}(?:\.[0-9A-Z]{{1,4}})?"
 BLOCK = rf"{CATEGORY}-{CATEGORY}"
+_CHAPTER = "CHAPTER-"
 _TRAILING_RANGE = re.compile(rf"\s*\(({CATEGORY}(?:-{CATEGORY})?)\)$")
+
+
+class Level(Enum):
+    CODE = auto()
+    BLOCK = auto()
+    CHAPTER = auto()
+
+
+def level_of(code: str) -> Level:
+    if code.startswith(_CHAPTER):
+        return Level.CHAPTER
+    return Level.BLOCK if code[3:4] == "-" else Level.CODE
 
 
 def dotted(code: str) -> str:
@@ -19,7 +33,7 @@ def dotted(code: str) -> str:
 
 def chapter_code(number: int) -> str:
     """Not the chapter's range, which a block may have too."""
-    return f"CHAPTER-{number:02}"
+    return f"{_CHAPTER}{number:02}"
 
 
 def block_code(span: str) -> str:

@@ -12,13 +12,16 @@ _OTHER_CODE = re.compile(rf"{CATEGORY}[.-]|\({CATEGORY}|categor(?:y|ies) {CATEGO
 _CONDITION = re.compile(r",?\s*\b(?:if|where|when) (?:applicable|known|present|any|desired)\b,?")
 _PREAMBLE = re.compile(
     r"^(?:.*\bsuch as\b|.*\bto (?:further )?(?:identify|specify|indicate)\b|.*?\bcodes?(?:\(s\))? for\b)?"
-    r"(?:[\s,:]|\b(?:codes?|for|any|all|the|an?|associated(?! with)|underlying|accompanying)\b(?!-))*",
+    r"(?:[\s,:]|\b(?:codes?|for|any|all|the|an?|or|associated(?! with)|underlying|accompanying)\b(?!-))*",
 )
+# "Code to identify the drug (T45.1X5)" says what the code adds, not what it is.
+_NAMES_NOTHING = re.compile(r"(?:drug|place|joint|cause|condition|disease|organism)s? \(|(?:site|severity) ")
 
 
 def without_instruction(note: str) -> str:
     """Leaves "dialysis status (Z99.2)" of "code, if applicable, to identify dialysis status (Z99.2)"."""
-    return _PREAMBLE.sub("", squeeze(_CONDITION.sub(" ", note)), count=1)
+    rest = _PREAMBLE.sub("", squeeze(_CONDITION.sub(" ", note)), count=1)
+    return "" if _NAMES_NOTHING.match(rest) else rest
 
 
 def attach_cross_notes(notes: Iterable[str], ontology: str, concepts: Mapping[str, Concept]) -> None:
