@@ -1,0 +1,3 @@
+from nosograph.cli.main import main
+
+main()

@@ -1,0 +1,135 @@
+"""The command's verbs. Each imports what it needs, so that --help is quick."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from nosograph.errors import NosographError
+
+if TYPE_CHECKING:
+    from nosograph.stack.stack import Stack
+
+
+class Verbs(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except NosographError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if not error.filename:
+                raise
+            raise click.ClickException(f"{error.filename}: {error.strerror}.") from None
+
+
+def _stack() -> "Stack":
+    from nosograph.settings import load_settings
+    from nosograph.stack.stack import Stack
+
+    return Stack(load_settings())
+
+
+def _say(line: str) -> None:
+    click.echo(line, err=True)
+
+
+@click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="nosograph")
+def main() -> None:
+    """Neo4j procedures for clinical knowledge graphs.
+
+    State lives in NOSOGRAPH_HOME (default: ~/.nosograph).
+    """
+
+
+@main.command()
+def up() -> None:
+    """Start the model server and Neo4j, and wait until both answer."""
+    from nosograph.cli.output import show_addresses
+
+    stack = _stack()
+    stack.up(_say)
+    show_addresses(stack.status())
+
+
+@main.command()
+def down() -> None:
+    """Stop both. The graph stays."""
+    _stack().down()
+    _say("Stopped.")
+
+
+@main.command()
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def status(as_json: bool) -> None:
+    """Show what runs, and where. Exits with 3 unless both answer."""
+    from nosograph.cli.output import show_addresses
+
+    facts = _stack().status()
+    if as_json:
+        click.echo(json.dumps(facts))
+    else:
+        show_addresses(facts)
+    sys.exit(0 if facts["neo4j_running"] and facts["server_running"] else 3)
+
+
+@main.command()
+def serve() -> None:
+    """Run the model server alone, in the foreground."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    from nosograph.rpc.server import serve
+    from nosograph.stack.process import require_free
+
+    stack = _stack()
+    stack.home.create()
+    require_free({"server_port": stack.settings.server_port})
+    serve(stack.settings)
+
+
+@main.group()
+def plugin() -> None:
+    """Use the plugin with a Neo4j of your own."""
+
+
+@plugin.command()
+@click.argument("neo4j_home", type=click.Path(path_type=Path))
+def install(neo4j_home: Path) -> None:
+    """Copy the plugin into NEO4J_HOME, and print the settings to add."""
+    from nosograph.stack.neo4j_server import NO_QUERY_HISTORY, install_plugin
+
+    click.echo(f"Installed {install_plugin(neo4j_home)}. Add to neo4j.conf, and restart Neo4j:\n")
+    for key, value in {"dbms.nosograph.server": _stack().status()["server"], **NO_QUERY_HISTORY}.items():
+        click.echo(f"  {key}={value}")
+    click.echo("\nThen run the model server with `nosograph serve`.")
+
+
+@main.command()
+def demo() -> None:
+    """Load HPO and ICD-10-CM, map one to the other, and leave the stack up."""
+    from nosograph.cli.demo import run_demo
+
+    run_demo(_stack(), _say)
+
+
+@main.command()
+@click.argument("statement")
+@click.option("--format", "layout", type=click.Choice(["table", "csv", "json"]), default="table")
+@click.option("-P", "--param", "parameters", multiple=True, metavar="NAME=VALUE", help="JSON, or else text.")
+def cypher(statement: str, layout: str, parameters: tuple[str, ...]) -> None:
+    """Run a STATEMENT, a script file, or standard input (-). Stops at the first failure."""
+    from nosograph.cli.cypher import Client, parse_parameters, split_statements
+    from nosograph.cli.output import show_result
+
+    if statement == "-":
+        statement = sys.stdin.read()
+    elif os.path.isfile(statement) or (statement.endswith(".cypher") and "\n" not in statement):
+        statement = Path(statement).read_text(encoding="utf-8-sig", errors="replace")
+    values = parse_parameters(parameters)
+    with _stack().driver() as driver:
+        for each in split_statements(statement):
+            show_result(Client(driver).run(each, values), layout)

@@ -1,0 +1,27 @@
+"""The caller's database, as the logic sees it."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from nosograph.files import InputFile
+from nosograph.graph.snapshots import Selection, Snapshot
+
+NewConcept = tuple[str | None, dict[str, Any]]  # Label, properties
+NewLink = tuple[str, str, str, dict[str, Any]]  # Start id, type, end id, properties
+
+
+class Graph(Protocol):
+    """Everything happens in the caller's transaction, so a call that fails has changed nothing."""
+
+    def snapshot(self, selection: Selection) -> Snapshot: ...
+
+    def read(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]: ...
+
+    def write(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]: ...
+
+    def create_concepts(self, concepts: Sequence[NewConcept]) -> None: ...
+
+    def create_links(self, links: Sequence[NewLink]) -> None: ...
+
+    def file(self, path: str) -> InputFile:
+        """A file in Neo4j's import folder."""

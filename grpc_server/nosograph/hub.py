@@ -1,0 +1,38 @@
+"""Finds pretrained models, and goes to the network only for one that is not here yet."""
+
+import json
+from pathlib import Path
+
+import huggingface_hub
+
+from nosograph import progress
+from nosograph.errors import NosographError
+
+# Weights come as safetensors only, so that nothing is unpickled.
+WANTED = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"]
+UNWANTED = ["onnx/*", "openvino/*", "runs/*"]
+
+
+def model_folder(model: str, home: Path) -> Path:
+    """The folder of a Hugging Face model id, or the folder that `model` names."""
+    if (folder := Path(model).expanduser()).is_dir():
+        return folder
+    # Written after a whole download. It also pins the revision that cached vectors came from.
+    receipt = home / "cache" / "downloads" / f"{model.replace('/', '--')}.json"
+    if receipt.is_file() and (folder := Path(json.loads(receipt.read_bytes()))).is_dir():
+        return folder
+    progress.report(f"Downloading {model}")
+    try:
+        folder = Path(
+            huggingface_hub.snapshot_download(model, allow_patterns=WANTED, ignore_patterns=UNWANTED)
+        )
+    except Exception as error:
+        raise NosographError(
+            f"The model '{model}' is not a folder and could not be downloaded from Hugging Face "
+            f"({type(error).__name__}). Check its name and the network, or name a folder that holds it."
+        ) from None
+    receipt.parent.mkdir(parents=True, exist_ok=True)
+    partial = receipt.with_suffix(".part")
+    partial.write_text(json.dumps(str(folder)))
+    partial.replace(receipt)
+    return folder

@@ -1,0 +1,1 @@
+"""Mapping one ontology to another."""

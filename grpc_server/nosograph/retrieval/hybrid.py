@@ -1,0 +1,98 @@
+"""Nearest texts by a blend of embedding cosine and trigram TF-IDF cosine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from nosograph import progress
+from nosograph.embedding.onnx_graph import GraphBuilder, open_session, quantize_columns
+from nosograph.retrieval.trigrams import trigram_sets, weighted
+
+SPELLING_WEIGHT = 0.25
+# Trigrams in at most this many texts are cheap to look up, so they help choose the shortlist.
+# The common ones, which cost the most and tell the least, are scored on the shortlist alone.
+RARE_TRIGRAM_TEXTS = 120
+# Scores are skimmed in groups of this many, and only the best groups are looked into.
+GROUP = 32
+SCORES_PER_JOB = 2_500_000
+QUERIES_PER_STEP = 2048
+
+
+class HybridIndex:
+    """Scores every text, in 8-bit integers: exact but for rounding, and as fast as a tree at this size."""
+
+    def __init__(self, texts: Sequence[str], vectors: np.ndarray) -> None:
+        self.size = len(texts)
+        self._groups = -(-self.size // GROUP)
+        padded = np.pad(vectors, ((0, self._groups * GROUP - self.size), (0, 0)))
+        matrix, scales = quantize_columns(padded.T)
+        scales *= 1 - SPELLING_WEIGHT
+        graph = GraphBuilder()
+        inputs = ("queries", matrix, np.float32(1), scales, np.uint8(128))
+        product = graph.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+        self._session = open_session(graph.model({"queries": np.uint8}, product))
+
+        sets = trigram_sets(texts)
+        counts = np.bincount(sets.indices, minlength=sets.shape[1])
+        self._rarity = (1 + np.log((1 + self.size) / (1 + counts))).astype(np.float32)
+        self._common = weighted(sets, self._rarity) * np.float32(SPELLING_WEIGHT)
+        is_rare = counts[self._common.indices] <= RARE_TRIGRAM_TEXTS
+        rare = self._common.copy()
+        rare.data *= is_rare
+        self._common.data *= ~is_rare
+        for part in (rare, self._common):
+            part.eliminate_zeros()
+        self._rare_by_trigram = rare.T.tocsr()
+
+    def nearest(
+        self, texts: Sequence[str], vectors: np.ndarray, count: int, task: str
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Positions and scores, both [texts, count or fewer], in no order."""
+        count = min(count, self.size)
+
+        def step(start: int) -> tuple[np.ndarray, np.ndarray]:
+            spelling = weighted(trigram_sets(texts[start : start + size]), self._rarity)
+            positions, scores = self._shortlist(vectors[start : start + size], spelling, count)
+            queries = spelling[np.repeat(np.arange(len(positions)), count)]
+            scores += self._common[positions.ravel()].multiply(queries).sum(axis=1).reshape(scores.shape)
+            return positions, scores
+
+        # A step stays short even for a huge index, so that a cancelled call stops soon.
+        size = max(1, min(QUERIES_PER_STEP, 20 * SCORES_PER_JOB // self.size, 50_000 // count))
+        steps = []
+        for found in progress.on_all_cores(step, range(0, len(texts), size)):
+            steps.append(found)
+            progress.report(task, min(len(steps) * size, len(texts)), len(texts))
+        return np.concatenate([each[0] for each in steps]), np.concatenate([each[1] for each in steps])
+
+    def _shortlist(
+        self, vectors: np.ndarray, spelling: sparse.csr_array, count: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        scales = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12) / 127
+        small = (np.rint(vectors / scales) + 128).astype(np.uint8)
+        rare = spelling @ self._rare_by_trigram
+        rare_rows = np.repeat(np.arange(len(vectors)), np.diff(rare.indptr))
+        # Rows are ranked in their own scale, which spares a pass over all scores.
+        rare_scores = rare.data / scales[rare_rows, 0]
+        positions = np.empty((len(vectors), count), dtype=np.intp)
+        best = np.empty((len(vectors), count), dtype=np.float32)
+        size = max(1, SCORES_PER_JOB // self.size)
+        for start in range(0, len(vectors), size):
+            rows = slice(start, min(start + size, len(vectors)))
+            scores = self._session.run(None, {"queries": small[rows]})[0]
+            scores[:, self.size :] = -np.inf
+            entries = slice(rare.indptr[rows.start], rare.indptr[rows.stop])
+            scores[rare_rows[entries] - start, rare.indices[entries]] += rare_scores[entries]
+            groups = _largest(scores.reshape(len(scores), GROUP, self._groups).max(axis=1), count)
+            members = (groups[:, :, None] + self._groups * np.arange(GROUP)).reshape(len(scores), -1)
+            members_scores = np.take_along_axis(scores, members, axis=1)
+            chosen = _largest(members_scores, count)
+            positions[rows] = np.take_along_axis(members, chosen, axis=1)
+            best[rows] = np.take_along_axis(members_scores, chosen, axis=1)
+        return positions, best * scales
+
+
+def _largest(scores: np.ndarray, count: int) -> np.ndarray:
+    count = min(count, scores.shape[1])
+    return np.argpartition(scores, -count, axis=1)[:, -count:]

@@ -1,0 +1,116 @@
+"""The gRPC server."""
+
+import gc
+import logging
+import queue
+import signal
+import threading
+import traceback
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+
+import grpc
+import orjson
+from grpc_health.v1 import health, health_pb2_grpc
+
+from nosograph import progress
+from nosograph.context import Context, Resources
+from nosograph.errors import NosographError
+from nosograph.rpc.conversation import Conversation
+from nosograph.rpc.services import SERVICES, Procedure
+from nosograph.settings import Settings
+from nosograph.v1.call_pb2 import Call, FromPlugin, FromServer
+
+log = logging.getLogger("nosograph")
+
+MAX_CALLS = 128
+MAX_ERROR_LENGTH = 4000
+OPTIONS = [
+    ("grpc.max_receive_message_length", -1),
+    # Else a second server would share the port in silence.
+    ("grpc.so_reuseport", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
+]
+
+
+class Dispatcher:
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        # Work has a thread of its own, so that it can stop anywhere to ask the plugin.
+        self._workers = ThreadPoolExecutor(2 * MAX_CALLS, thread_name_prefix="call")
+
+    def handle(
+        self, procedure: Procedure, incoming: Iterator[FromPlugin], rpc: grpc.ServicerContext
+    ) -> Iterator[FromServer]:
+        call = next(incoming).call
+        conversation = Conversation(incoming, call, self._resources.snapshots)
+        # Called on cancellation, on the deadline and at the end.
+        if not rpc.add_callback(conversation.ended.set):
+            return
+        self._workers.submit(self._work, procedure, call, conversation)
+        while not conversation.ended.is_set():
+            try:
+                message = conversation.outgoing.get(timeout=0.2)
+            except queue.Empty:
+                continue
+            if message is None:
+                return
+            if isinstance(message, BaseException):
+                rpc.abort(*_status(message))
+            else:
+                yield message
+
+    def _work(self, procedure: Procedure, call: Call, conversation: Conversation) -> None:
+        context = Context(conversation, self._resources, call.user, call.plugin_version)
+        watching = progress.watcher.set(conversation)
+        with suppress(progress.Cancelled):
+            try:
+                conversation.send_rows(procedure(context, **orjson.loads(call.arguments)))
+                conversation.send(None)
+            except BaseException as error:
+                # This also covers a panic in a library's Rust code, which is no Exception.
+                conversation.send(error)
+        progress.watcher.reset(watching)
+
+
+def _status(error: BaseException) -> tuple[grpc.StatusCode, str]:
+    if isinstance(error, NosographError):
+        return grpc.StatusCode.INVALID_ARGUMENT, str(error)[:MAX_ERROR_LENGTH]
+    # The message of an unforeseen error may quote a patient's data, so only its kind and place are kept.
+    kind = type(error).__name__
+    log.error("%s\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
+    return grpc.StatusCode.INTERNAL, f"The model server failed with {kind}. Its log has the place."
+
+
+def serve(settings: Settings) -> None:
+    """Serves on loopback until it is told to stop."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    log.setLevel(logging.INFO)
+    # Ontologies are millions of small objects without cycles, which the default scans again and again.
+    gc.set_threshold(200_000, 50, 100)
+    resources = Resources(settings)
+    dispatcher = Dispatcher(resources)
+    server = grpc.server(ThreadPoolExecutor(MAX_CALLS), options=OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
+    for service, procedures in SERVICES.items():
+        handlers = {
+            method.name: grpc.stream_stream_rpc_method_handler(
+                partial(dispatcher.handle, procedures[method.name]),
+                FromPlugin.FromString,
+                FromServer.SerializeToString,
+            )
+            for method in service.methods
+        }
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.full_name, handlers)])
+    health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), server)
+    address = f"127.0.0.1:{settings.server_port}"
+    server.add_insecure_port(address)
+    resources.encoder()
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    server.start()
+    log.info("Serving on %s", address)
+    stopping.wait()
+    server.stop(grace=1).wait()

@@ -1,0 +1,57 @@
+"""Each RPC's arguments, checked and handed to its logic."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from google.protobuf.descriptor import ServiceDescriptor
+
+from nosograph.arguments import required_text, text_list
+from nosograph.config import Config
+from nosograph.context import Context
+from nosograph.embedding.embed import embed
+from nosograph.info import info
+from nosograph.mapping.load import load_mappings
+from nosograph.mapping.readers import MappingReadConfig
+from nosograph.mapping.stream import StreamConfig, stream_mappings
+from nosograph.mapping.write import WriteConfig, write_mappings
+from nosograph.ontology.catalog import DropConfig, drop_ontology, list_ontologies
+from nosograph.ontology.load import LoadConfig, load_ontology
+from nosograph.ontology.search import SearchConfig, search
+from nosograph.v1 import embedding_pb2, info_pb2, mapping_pb2, ontology_pb2
+
+Procedure = Callable[..., Iterable[object]]
+
+
+def procedure(
+    logic: Procedure, config_type: type[Config] | None = None, **checks: Callable[[str, Any], Any]
+) -> Procedure:
+    """Calls `logic(context, arguments..., config)`. An argument without a check is a required text."""
+
+    def run(context: Context, config: dict[str, Any] | None, **arguments: Any) -> Iterable[object]:
+        checked = {name: checks.get(name, required_text)(name, value) for name, value in arguments.items()}
+        parsed = (config_type or Config).parse(config)
+        return logic(context, **checked, **({"config": parsed} if config_type else {}))
+
+    return run
+
+
+def _service(module: Any) -> ServiceDescriptor:
+    (service,) = module.DESCRIPTOR.services_by_name.values()
+    return service
+
+
+SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
+    _service(info_pb2): {"Info": procedure(info)},
+    _service(ontology_pb2): {
+        "Load": procedure(load_ontology, LoadConfig),
+        "List": procedure(list_ontologies),
+        "Drop": procedure(drop_ontology, DropConfig),
+        "Search": procedure(search, SearchConfig, text=lambda _, text: text or ""),
+    },
+    _service(embedding_pb2): {"Embed": procedure(embed, texts=text_list)},
+    _service(mapping_pb2): {
+        "Stream": procedure(stream_mappings, StreamConfig),
+        "Write": procedure(write_mappings, WriteConfig),
+        "Load": procedure(load_mappings, MappingReadConfig),
+    },
+}

@@ -1,0 +1,1 @@
+"""A local Neo4j with the plugin, beside a model server."""

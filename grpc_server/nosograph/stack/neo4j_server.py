@@ -1,0 +1,152 @@
+"""Fetches and configures a real Neo4j server."""
+
+import os
+import re
+import secrets
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from nosograph.errors import NosographError
+from nosograph.settings import Settings
+from nosograph.stack.home import LOOPBACK, Home
+
+VERSION = "5.26.30"
+OLDEST_JAVA = 17
+PLUGIN = Path(__file__).with_name("nosograph.jar")
+OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+# Neo4j otherwise shows every user the recent queries of all, with their parameters.
+NO_QUERY_HISTORY = {"internal.datacollector.max_recent_query_count": "0"}
+
+
+def install_plugin(neo4j_home: Path) -> Path:
+    plugins = neo4j_home / "plugins"
+    if not plugins.is_dir():
+        raise NosographError(
+            f"{neo4j_home} has no plugins folder. Give the folder that Neo4j is installed in."
+        )
+    # A running server keeps the old file open, so that one is replaced and not written over.
+    partial = Path(shutil.copyfile(PLUGIN, plugins / "nosograph.part"))
+    return partial.replace(plugins / PLUGIN.name)
+
+
+def environment(home: Home) -> dict[str, str]:
+    own = {"NEO4J_HOME": str(home.neo4j), "NEO4J_CONF": str(home.neo4j / "conf")}
+    return {**os.environ, **own, "NEO4J_CONFIG_FILE_CHARSET": "utf-8"}
+
+
+def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
+    """Makes the home folder ready, and returns the command that runs Neo4j."""
+    home = Home(settings.home)
+    java = _java()
+    library = home.neo4j / f"lib-{VERSION}"
+    if not library.is_dir():
+        say(f"Fetching Neo4j {VERSION}, once")
+        _fetch(library, home.logs / "maven.log")
+    for folder in ("conf", "plugins", "web"):
+        (home.neo4j / folder).mkdir(exist_ok=True)
+    install_plugin(home.neo4j)
+    _write_conf(home, settings)
+    command = [
+        java,
+        *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
+        "-Dfile.encoding=UTF-8",
+        "-cp",
+        os.pathsep.join([str(home.neo4j / "plugins" / "*"), str(library / "*")]),
+    ]
+    if not home.password_file.is_file():
+        _set_first_password(home, command)
+    return [
+        *command,
+        f"-Xmx{settings.neo4j_heap}",
+        "-XX:+ExitOnOutOfMemoryError",
+        "org.neo4j.server.CommunityEntryPoint",
+        f"--home-dir={home.neo4j}",
+        f"--config-dir={home.neo4j / 'conf'}",
+        "--console-mode",
+    ]
+
+
+def _java() -> str:
+    java_home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=java_home and str(Path(java_home, "bin"))) or shutil.which("java")
+    banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr if java else ""
+    version = re.search(r'version "(\d+)', banner)
+    if not java or not version or int(version[1]) < OLDEST_JAVA:
+        found = f"{java} is too old" if version else "no Java was found"
+        raise NosographError(
+            f"Neo4j needs Java {OLDEST_JAVA} or newer, and {found}. "
+            "Install a JDK, and put it on PATH or in JAVA_HOME."
+        )
+    return java
+
+
+def _fetch(library: Path, log: Path) -> None:
+    maven = shutil.which("mvn")
+    if not maven:
+        raise NosographError("Maven is needed to fetch Neo4j, and `mvn` is not on PATH. Install Maven.")
+    partial = library.with_name("lib.part")
+    shutil.rmtree(partial, ignore_errors=True)
+    pom = shutil.copyfile(Path(__file__).with_name("neo4j-pom.xml"), library.with_name("pom.xml"))
+    goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
+    command = [
+        maven,
+        "-B",
+        "-f",
+        str(pom),
+        goal,
+        f"-Dneo4j.version={VERSION}",
+        f"-DoutputDirectory={partial}",
+    ]
+    with log.open("wb") as output:
+        if subprocess.run(command, stdout=output, stderr=output).returncode:
+            raise NosographError(f"Maven could not fetch Neo4j. Check the network, and see {log}.")
+    partial.rename(library)
+
+
+def _write_conf(home: Home, settings: Settings) -> None:
+    conf = {
+        "server.default_listen_address": LOOPBACK,
+        "server.default_advertised_address": LOOPBACK,
+        "server.bolt.enabled": "true",
+        "server.bolt.listen_address": f":{settings.bolt_port}",
+        "server.bolt.advertised_address": f":{settings.bolt_port}",
+        "server.http.enabled": "true",
+        "server.http.listen_address": f":{settings.http_port}",
+        "server.http.advertised_address": f":{settings.http_port}",
+        "server.directories.import": home.imports.resolve().as_posix(),
+        "server.directories.logs": (home.logs / "neo4j").resolve().as_posix(),
+        "server.memory.pagecache.size": "512m",
+        "db.tx_log.preallocate": "false",
+        "dbms.security.auth_enabled": "true",
+        "dbms.usage_report.enabled": "false",
+        "client.allow_telemetry": "false",
+        "server.bolt.telemetry.enabled": "false",
+        **NO_QUERY_HISTORY,
+        "dbms.nosograph.server": f"{LOOPBACK}:{settings.server_port}",
+    }
+    extra = home.root / "neo4j.conf"
+    own = extra.read_text().splitlines() if extra.is_file() else []
+    overridden = {line.partition("=")[0].strip() for line in own}
+    lines = [f"{key}={value}" for key, value in conf.items() if key not in overridden]
+    header = "# Written at each start. Put your own settings into neo4j.conf in NOSOGRAPH_HOME."
+    (home.neo4j / "conf" / "neo4j.conf").write_text("\n".join([header, *lines, *own, ""]), encoding="utf-8")
+
+
+def _set_first_password(home: Home, java: list[str]) -> None:
+    if (home.neo4j / "data" / "databases").exists():
+        raise NosographError(f"{home.password_file} is missing. Write the neo4j user's password into it.")
+    partial = home.password_file.with_suffix(".part")
+    partial.touch(mode=0o600)
+    partial.write_text(secrets.token_hex(16))
+    # Java reads the argument from the file, so that the password shows in no process list.
+    admin = ["org.neo4j.server.startup.Neo4jAdminCommand", "dbms", "set-initial-password"]
+    arguments = home.run / "password.args"
+    arguments.touch(mode=0o600)
+    arguments.write_text(" ".join([*admin, partial.read_text()]))
+    done = subprocess.run([*java, f"@{arguments}"], env=environment(home), capture_output=True, text=True)
+    arguments.unlink()
+    if done.returncode:
+        raise NosographError(f"Neo4j refused its first password: {done.stderr.strip().partition(chr(10))[0]}")
+    partial.replace(home.password_file)

@@ -1,0 +1,21 @@
+package org.nosograph;
+
+import static org.neo4j.configuration.SettingImpl.newBuilder;
+
+import java.time.Duration;
+import org.neo4j.configuration.Description;
+import org.neo4j.configuration.SettingValueParsers;
+import org.neo4j.configuration.SettingsDeclaration;
+import org.neo4j.graphdb.config.Setting;
+
+/** The plugin's keys in neo4j.conf. */
+public final class NosographSettings implements SettingsDeclaration {
+  @Description("Host and port of the model server.")
+  public static final Setting<String> server =
+      newBuilder("dbms.nosograph.server", SettingValueParsers.STRING, "127.0.0.1:7690").build();
+
+  @Description("The deadline of one procedure call.")
+  public static final Setting<Duration> timeout =
+      newBuilder("dbms.nosograph.timeout", SettingValueParsers.DURATION, Duration.ofHours(12))
+          .build();
+}

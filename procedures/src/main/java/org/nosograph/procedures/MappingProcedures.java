@@ -1,0 +1,89 @@
+package org.nosograph.procedures;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.neo4j.procedure.Context;
+import org.neo4j.procedure.Description;
+import org.neo4j.procedure.Mode;
+import org.neo4j.procedure.Name;
+import org.neo4j.procedure.Procedure;
+import org.nosograph.server.Caller;
+import org.nosograph.v1.MappingServiceGrpc;
+
+public class MappingProcedures {
+  @Context public Caller caller;
+
+  public record Candidate(
+      @Description("The source concept.") String subjectId,
+      @Description("Its name.") String subjectName,
+      @Description("The candidate's place, from 1.") long rank,
+      @Description("The target concept.") String objectId,
+      @Description("Its name.") String objectName,
+      @Description("exactMatch, broadMatch, narrowMatch or relatedMatch.") String predicate,
+      @Description("From 0 to 1.") double confidence,
+      @Description("The stages that ranked it.") String method,
+      @Description("The evidence that decided.") String rationale) {}
+
+  public record Written(
+      @Description("The id of the MappingRun node.") String run,
+      @Description("Mappings put in force.") long written,
+      @Description("Mappings proposed for review.") long proposed,
+      @Description("Subjects with no mapping at all.") long unmapped,
+      @Description("The time taken, before the commit.") double seconds) {}
+
+  public record Imported(
+      @Description("The id of the MappingRun node.") String run,
+      @Description("Mappings put in force.") long written,
+      @Description("Mappings proposed for review.") long proposed,
+      @Description("Negated mappings, stored as rejected.") long rejected,
+      @Description("Rows that say that no term was found.") long unmapped,
+      @Description("Rows left out.") long skipped,
+      @Description("Why they were left out.") List<String> notes) {}
+
+  @Procedure(name = "noso.map.stream", mode = Mode.READ)
+  @Description("Ranks the closest target concepts of each source concept.")
+  public Stream<Candidate> stream(
+      @Name(value = "source", description = "The ontology to map.") String source,
+      @Name(value = "target", description = "The ontology to map it to.") String target,
+      @Name(value = "config", defaultValue = "{}", description = "ids, topK, stages")
+          Map<String, Object> config) {
+    return caller.stream(
+        MappingServiceGrpc.getStreamMethod(),
+        Candidate.class,
+        "source",
+        source,
+        "target",
+        target,
+        "config",
+        config);
+  }
+
+  @Procedure(name = "noso.map.write", mode = Mode.WRITE)
+  @Description("Puts sure mappings in force and proposes doubtful ones.")
+  public Stream<Written> write(
+      @Name(value = "source", description = "The ontology to map.") String source,
+      @Name(value = "target", description = "The ontology to map it to.") String target,
+      @Name(value = "config", defaultValue = "{}", description = "ids, topK, stages, minConfidence")
+          Map<String, Object> config) {
+    return caller.write(
+        MappingServiceGrpc.getWriteMethod(),
+        Written.class,
+        "source",
+        source,
+        "target",
+        target,
+        "config",
+        config);
+  }
+
+  @Procedure(name = "noso.map.load", mode = Mode.WRITE)
+  @Description("Loads mappings from an SSSOM table or from UMLS.")
+  public Stream<Imported> load(
+      @Name(value = "file", description = "A path in Neo4j's import folder.") String file,
+      @Name(value = "config", defaultValue = "{}", description = "format, source, target")
+          Map<String, Object> config) {
+    return caller.write(
+        MappingServiceGrpc.getLoadMethod(), Imported.class, "file", file, "config", config);
+  }
+}

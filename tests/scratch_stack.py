@@ -1,0 +1,77 @@
+"""A throwaway stack and a client for it, shared by the integration tests and the benchmarks."""
+
+import shutil
+import socket
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from nosograph.settings import Settings
+from nosograph.stack.stack import Stack
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def free_ports():
+    with ExitStack() as sockets:
+        return {
+            name: sockets.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+            for name in ("server_port", "bolt_port", "http_port")
+        }
+
+
+class Database:
+    """Cypher over Bolt."""
+
+    def __init__(self, stack):
+        self.stack = stack
+        self.home = stack.home
+        self.driver = stack.driver()
+
+    def rows(self, cypher, /, **parameters):
+        with self.driver.session(fetch_size=-1) as session:
+            return session.run(cypher, parameters).data()
+
+    def one(self, cypher, /, **parameters):
+        (row,) = self.rows(cypher, **parameters)
+        return row
+
+    def column(self, cypher, /, **parameters):
+        return [next(iter(row.values())) for row in self.rows(cypher, **parameters)]
+
+    def put(self, file, content=None):
+        """Puts a file into import/: a path, a fixture's name, or a name with its content."""
+        target = self.home.imports / Path(file).name
+        if content is None:
+            shutil.copyfile(FIXTURES / file, target)
+        else:
+            target.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return target.name
+
+    def load(self, file, content=None, **config):
+        return self.rows(
+            "CALL noso.ontology.load($file, $config)", file=self.put(file, content), config=config
+        )
+
+    def info(self):
+        return {row["name"]: row["value"] for row in self.rows("CALL noso.info()")}
+
+    def clear(self):
+        self.rows("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 50000 ROWS")
+        self.rows("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 50000 ROWS")
+
+    def restart_server(self):
+        """The model server starts again with nothing in memory, and reads its settings anew."""
+        self.stack.server.stop()
+        self.stack.up()
+
+
+@contextmanager
+def scratch_stack(home, **settings):
+    stack = Stack(Settings(home=home, **free_ports(), **settings))
+    try:
+        stack.up()
+        database = Database(stack)
+        with database.driver:
+            yield database
+    finally:
+        stack.down()
