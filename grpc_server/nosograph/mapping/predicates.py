@@ -7,6 +7,7 @@ RELATED = "relatedMatch"
 CLOSE = "closeMatch"
 # A shared UMLS concept or a cross-reference: evidence of a match, of no known kind.
 CROSS_REFERENCE = "hasDbXref"
+NO_MATCH = "none"
 
 IN_FORCE = {
     EXACT: "EXACT_MATCH",

@@ -2,24 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from pydantic import Field
 
-from nosograph.config import Config
 from nosograph.context import Context
-from nosograph.errors import NosographError
+from nosograph.mapping.pipeline import Pipeline, PipelineConfig
 from nosograph.mapping.predicates import BROAD, EXACT, NARROW, RELATED
-from nosograph.mapping.ranking import Candidate, retrieve
-from nosograph.ontology.ontology import open_ontology
+from nosograph.mapping.ranking import Candidate
 from nosograph.retrieval.names import Kind, gist
 from nosograph.retrieval.trigrams import plain
 
 
-class StreamConfig(Config):
+class StreamConfig(PipelineConfig):
     ids: list[str] | None = None
     top_k: int = Field(5, ge=1, le=100)
-    stages: list[Literal["retrieval"]] = Field(["retrieval"])
 
 
 @dataclass(slots=True)
@@ -36,12 +32,11 @@ class MappingRow:
 
 
 def stream_mappings(context: Context, source: str, target: str, config: StreamConfig) -> Iterator[MappingRow]:
-    subjects, objects = open_ontology(context.graph, source), open_ontology(context.graph, target)
-    if subjects is objects:
-        raise NosographError(f"Source and target are both {subjects.name}. Give two different ontologies.")
+    pipeline = Pipeline.between(context, source, target).configured(config)
+    subjects, objects = pipeline.source, pipeline.target
     wanted = subjects.live if config.ids is None else list(dict.fromkeys(map(subjects.require, config.ids)))
     stems = sorted(set(map(subjects.stem, wanted)))
-    ranking = retrieve(context, context.resources.encoder(), subjects, objects, stems, config.top_k)
+    ranking = pipeline.rank(stems, config.top_k)
     for position in wanted:
         subject = subjects.concepts[position]
         for rank, candidate in enumerate(ranking.candidates.get(subjects.stem(position), []), 1):
@@ -56,7 +51,7 @@ def stream_mappings(context: Context, source: str, target: str, config: StreamCo
                 found.name,
                 BROAD if predicate == EXACT and subject.qualifier else predicate,
                 round(candidate.score, 4),
-                "retrieval",
+                "+".join(pipeline.stages),
                 f"The {ours.kind.word} '{ours.text}' is closest to the {theirs.kind.word} '{theirs.text}'.",
             )
 

@@ -13,6 +13,7 @@ from nosograph.info import info
 from nosograph.mapping.load import load_mappings
 from nosograph.mapping.readers import MappingReadConfig
 from nosograph.mapping.stream import StreamConfig, stream_mappings
+from nosograph.mapping.train import TrainConfig, train_mapping
 from nosograph.mapping.write import WriteConfig, write_mappings
 from nosograph.ontology.catalog import DropConfig, drop_ontology, list_ontologies
 from nosograph.ontology.load import LoadConfig, load_ontology
@@ -53,5 +54,6 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
         "Stream": procedure(stream_mappings, StreamConfig),
         "Write": procedure(write_mappings, WriteConfig),
         "Load": procedure(load_mappings, MappingReadConfig),
+        "Train": procedure(train_mapping, TrainConfig),
     },
 }

@@ -18,7 +18,11 @@ public final class Schema {
   private static final long START_MILLIS = 600_000;
   private static final String UNIQUE_CONCEPTS = unique("Concept", ID);
   private static final List<String> CONSTRAINTS =
-      List.of(unique("Ontology", "name"), unique("MappingRun", ID), UNIQUE_CONCEPTS);
+      List.of(
+          unique("Ontology", "name"),
+          unique("MappingRun", ID),
+          unique("Model", "name"),
+          UNIQUE_CONCEPTS);
 
   private Schema() {}
 

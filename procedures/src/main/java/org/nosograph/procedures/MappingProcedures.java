@@ -41,6 +41,13 @@ public class MappingProcedures {
       @Description("Rows left out.") long skipped,
       @Description("Why they were left out.") List<String> notes) {}
 
+  public record TrainedStage(
+      @Description("The stage.") String stage,
+      @Description("The name of its Model node.") String model,
+      @Description("Labelled pairs found in the graph.") long labels,
+      @Description("The time taken.") double seconds,
+      @Description("Its data, seed and metrics, as JSON.") String card) {}
+
   @Procedure(name = "noso.map.stream", mode = Mode.READ)
   @Description("Ranks the closest target concepts of each source concept.")
   public Stream<Candidate> stream(
@@ -85,5 +92,23 @@ public class MappingProcedures {
           Map<String, Object> config) {
     return caller.write(
         MappingServiceGrpc.getLoadMethod(), Imported.class, "file", file, "config", config);
+  }
+
+  @Procedure(name = "noso.map.train", mode = Mode.WRITE)
+  @Description("Trains stages for a pair of ontologies, on the labels in the graph or on none.")
+  public Stream<TrainedStage> train(
+      @Name(value = "source", description = "The ontology to map.") String source,
+      @Name(value = "target", description = "The ontology to map it to.") String target,
+      @Name(value = "config", defaultValue = "{}", description = "stages, seed, maxExamples")
+          Map<String, Object> config) {
+    return caller.write(
+        MappingServiceGrpc.getTrainMethod(),
+        TrainedStage.class,
+        "source",
+        source,
+        "target",
+        target,
+        "config",
+        config);
   }
 }
