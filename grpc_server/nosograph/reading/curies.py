@@ -1,6 +1,7 @@
 """The usual CURIE of an IRI."""
 
 import re
+import unicodedata
 
 OBO_BASE = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
@@ -42,6 +43,7 @@ def is_curie(text: str) -> bool:
 
 def prefixed(code: str, ontology: str) -> str:
     """A CURIE as it is, and any other code under the ontology, with underscores for its spaces."""
+    code = unicodedata.normalize("NFC", code)
     return code if is_curie(code) else f"{ontology}:{'_'.join(code.split())}"
 
 

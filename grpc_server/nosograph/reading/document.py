@@ -64,6 +64,11 @@ class Document:
         text = self.first_bytes.decode(self.encoding, errors="replace")
         return text.replace("\r\n", "\n").replace("\r", "\n").lstrip()
 
+    @property
+    def is_text(self) -> bool:
+        """False for the manuals and pictures that publishers put in their zips."""
+        return "\0" not in self.head[:1024] and not self.head.startswith("%PDF")
+
     def lines(self) -> Iterator[str]:
         with self.open() as stream:
             line = "\n"

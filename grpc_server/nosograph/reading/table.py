@@ -54,14 +54,15 @@ def is_workbook(document: Document) -> bool:
 def mentions(document: Document, *headers: str) -> bool:
     """Whether one of the first lines of a text file has all these headers."""
     wanted = {header_key(header) for header in headers}
-    lines = (line for line in document.head.split("\n") if line)
+    # Comments may run long before the header, which in old HPO files starts with # itself.
+    lines = (line for line in document.head.split("\n") if line and (line[0] != "#" or "\t" in line))
     return any(
         wanted <= {header_key(cell) for cell in re.split(f"[{DELIMITERS}]", line)}
         for line in islice(lines, MAX_TITLE_ROWS)
     )
 
 
-def records(document: Document, delimiter: str) -> Iterator[Record]:
+def _records(document: Document, delimiter: str) -> Iterator[Record]:
     """The rows of a text file, empty ones included."""
     reader = csv.reader(
         document.lines(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
@@ -78,13 +79,13 @@ def records(document: Document, delimiter: str) -> Iterator[Record]:
         ) from None
 
 
-def layouts(document: Document, sheet: str | None = None) -> Iterator[tuple[str, Iterator[Record]]]:
+def _layouts(document: Document, sheet: str | None = None) -> Iterator[tuple[str, Iterator[Record]]]:
     """Each way to see the document as rows: by sheet name in a workbook, else by delimiter."""
     if document.first_bytes.startswith(_OLD_OFFICE_MAGIC):
         raise document.error("", "this is an .xls or a workbook with a password. Save it as xlsx or CSV.")
     if not is_workbook(document):
         present = sorted(DELIMITERS, key=document.head.count, reverse=True)
-        yield from ((delimiter, records(document, delimiter)) for delimiter in present)
+        yield from ((delimiter, _records(document, delimiter)) for delimiter in present)
         return
     sheets = read_sheets(document)
     if sheet is not None and sheet not in sheets:
@@ -105,7 +106,7 @@ def find_table(
     """
     tables: dict[str, Table] = {}
     unreadable = None
-    for layout, rows in layouts(document, sheet):
+    for layout, rows in _layouts(document, sheet):
         try:
             table = _under_header(document, rows, columns, required, full_rows)
         except _QuotingError as error:
@@ -138,6 +139,19 @@ def read_table(
         return table
     wanted = ", ".join(f"'{columns[name][0]}'" for name in required)
     raise document.error("", f"there is no header row with the columns {wanted}. {remedy}")
+
+
+def openings(
+    document: Document, count: int, sheet: str | None = None
+) -> Iterator[tuple[list[Record], Iterator[Record]]]:
+    """For telling what a table without a header holds: each layout's first filled rows, and the rest."""
+    for _, rows in _layouts(document, sheet):
+        filled = (row for row in rows if "".join(row[1]).strip())
+        try:
+            first = list(islice(filled, count))
+        except _QuotingError:
+            continue
+        yield first, filled
 
 
 def headerless_table(

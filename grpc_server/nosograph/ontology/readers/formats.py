@@ -79,6 +79,8 @@ def _read_published(request: Request) -> Release | None:
 
 def _read_table(request: Request) -> Release | None:
     candidates = [d for d in request.documents if _other_kind(d) is None]
+    if len(request.documents) > 1:
+        candidates = [d for d in candidates if d.is_text or is_workbook(d)] or candidates
     for name, reader in _TABLE_READERS.items():
         if request.config.format not in (None, name):
             continue

@@ -134,7 +134,7 @@ def _pooled(rows: list[_Row]) -> _Row:
     # The phenotype is limited to a sex only if every source that saw it says so.
     seen_in = {sex.upper() for sex, f in zip(sexes, frequencies, strict=True) if not f or f[0]} or set(sexes)
     sex = seen_in.pop() if len(seen_in) == 1 else ""
-    return numbers[0], negations[0], frequency, ";".join(references), evidence, onset, sex
+    return numbers[0], negations[0], frequency, ";".join(filter(None, references)), evidence, onset, sex
 
 
 def _missing_diseases(header: str, diseases: Iterable[str]) -> list[str]:

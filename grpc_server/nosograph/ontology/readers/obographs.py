@@ -1,5 +1,7 @@
 """OBO Graphs JSON."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field, ValidationError
 
 from nosograph.ontology.readers.request import Request
@@ -28,7 +30,7 @@ class _Meta(BaseModel):
 class _Node(BaseModel):
     id: str
     lbl: str | None = None
-    type: str = "CLASS"
+    type: Literal["CLASS", "INDIVIDUAL", "PROPERTY"] = "CLASS"
     meta: _Meta | None = None
 
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from functools import cache
-from itertools import chain, islice
+from itertools import chain
 
 from nosograph.ontology.readers.builder import ReleaseBuilder, link_type, squeeze
 from nosograph.ontology.readers.request import Request
 from nosograph.ontology.release import Concept, Release
 from nosograph.reading.curies import curie_of, local_name, prefixed
-from nosograph.reading.table import Record, Table, find_table, headerless_table, layouts
+from nosograph.reading.table import Record, Table, find_table, headerless_table, openings
 
 _HEADERS = {
     "head": ["head", "subject", "source", "from", "head_id", "source_id"],
@@ -26,9 +26,7 @@ def find_triples(request: Request) -> Table | None:
 
 def _headerless(request: Request) -> Table | None:
     config = request.config
-    for _, all_rows in layouts(request.document, config.sheet):
-        rows = (row for row in all_rows if "".join(row[1]).strip())
-        start = list(islice(rows, _SAMPLE_ROWS))
+    for start, rows in openings(request.document, _SAMPLE_ROWS, config.sheet):
         sample = [row for row in start if not _is_comment(row)]
         width = len(sample[0][1]) if sample else 0
         if width not in (2, 3):
