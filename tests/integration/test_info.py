@@ -8,5 +8,5 @@ def test_reports_versions_and_model(db):
 
 
 def test_neo4j_loads_every_class_of_the_plugin(db):
-    log = (db.home.logs / "neo4j" / "debug.log").read_text()
+    log = (db.home.logs / "debug.log").read_text()
     assert [line for line in log.splitlines() if "nosograph.jar" in line and "WARN" in line] == []

@@ -31,11 +31,6 @@ def install_plugin(neo4j_home: Path) -> Path:
     return partial.replace(plugins / PLUGIN.name)
 
 
-def environment(home: Home) -> dict[str, str]:
-    own = {"NEO4J_HOME": str(home.neo4j), "NEO4J_CONF": str(home.neo4j / "conf")}
-    return {**os.environ, **own, "NEO4J_CONFIG_FILE_CHARSET": "utf-8"}
-
-
 def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
     """Makes the home folder ready, and returns the command that runs Neo4j."""
     home = Home(settings.home)
@@ -46,6 +41,10 @@ def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
         _fetch(library, home.logs / "maven.log")
     for folder in ("conf", "plugins", "web"):
         (home.neo4j / folder).mkdir(exist_ok=True)
+    # Links, since Neo4j garbles a path in its conf that has letters beyond ASCII.
+    for name in ("import", "logs"):
+        if not (home.neo4j / name).exists():
+            (home.neo4j / name).symlink_to(Path("..", name), target_is_directory=True)
     install_plugin(home.neo4j)
     _write_conf(home, settings)
     command = [
@@ -115,8 +114,7 @@ def _write_conf(home: Home, settings: Settings) -> None:
         "server.http.enabled": "true",
         "server.http.listen_address": f":{settings.http_port}",
         "server.http.advertised_address": f":{settings.http_port}",
-        "server.directories.import": home.imports.resolve().as_posix(),
-        "server.directories.logs": (home.logs / "neo4j").resolve().as_posix(),
+        "server.directories.import": "import",
         "server.memory.pagecache.size": "512m",
         "db.tx_log.preallocate": "false",
         "dbms.security.auth_enabled": "true",
@@ -131,7 +129,7 @@ def _write_conf(home: Home, settings: Settings) -> None:
     overridden = {line.partition("=")[0].strip() for line in own}
     lines = [f"{key}={value}" for key, value in conf.items() if key not in overridden]
     header = "# Written at each start. Put your own settings into neo4j.conf in NOSOGRAPH_HOME."
-    (home.neo4j / "conf" / "neo4j.conf").write_text("\n".join([header, *lines, *own, ""]), encoding="utf-8")
+    (home.neo4j / "conf" / "neo4j.conf").write_text("\n".join([header, *lines, *own, ""]))
 
 
 def _set_first_password(home: Home, java: list[str]) -> None:
@@ -145,7 +143,8 @@ def _set_first_password(home: Home, java: list[str]) -> None:
     arguments = home.run / "password.args"
     arguments.touch(mode=0o600)
     arguments.write_text(" ".join([*admin, partial.read_text()]))
-    done = subprocess.run([*java, f"@{arguments}"], env=environment(home), capture_output=True, text=True)
+    environment = {**os.environ, "NEO4J_HOME": str(home.neo4j), "NEO4J_CONF": str(home.neo4j / "conf")}
+    done = subprocess.run([*java, f"@{arguments}"], env=environment, capture_output=True, text=True)
     arguments.unlink()
     if done.returncode:
         raise NosographError(f"Neo4j refused its first password: {done.stderr.strip().partition(chr(10))[0]}")

@@ -19,6 +19,7 @@ SECONDS_TO_STOP = 60
 class Daemon:
     home: Home
     name: str
+    title: str
 
     def _record(self) -> dict[str, int]:
         path = self.home.run / f"{self.name}.json"
@@ -78,7 +79,7 @@ class Daemon:
             if line.strip() and not line[0].isspace()
         ]
         cause = lines[-1].removeprefix("Error: ") if lines else "It wrote nothing."
-        return NosographError(f"The {self.name} process {what}: {cause} (see {log})")
+        return NosographError(f"{self.title} {what}: {cause} (see {log})")
 
 
 def require_free(ports: Mapping[str, int]) -> None:

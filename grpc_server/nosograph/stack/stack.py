@@ -25,8 +25,8 @@ SECONDS_TO_START = 900
 class Stack:
     def __init__(self, settings: Settings) -> None:
         self.home = Home(settings.home)
-        self.server = Daemon(self.home, "model-server")
-        self.neo4j = Daemon(self.home, "neo4j")
+        self.server = Daemon(self.home, "model-server", "The model server")
+        self.neo4j = Daemon(self.home, "neo4j-console", "Neo4j")
         self._configured = settings
 
     @property
@@ -67,7 +67,7 @@ class Stack:
             command = neo4j_server.prepare(settings, say)
             say("Starting Neo4j")
             # Neo4j keeps the server's port too, so that a restarted server comes back on it.
-            self.neo4j.start(command, neo4j_ports | server_port, neo4j_server.environment(self.home))
+            self.neo4j.start(command, neo4j_ports | server_port, os.environ)
 
     def down(self) -> None:
         self.neo4j.stop()
