@@ -163,8 +163,10 @@
                     <exclude>**/netty/handler/codec/compression/ZlibUtil*</exclude>
                     <exclude>**/netty/handler/ssl/**/BouncyCastleSelfSigned*</exclude>
                     <exclude>**/netty/handler/ssl/BouncyCastlePemReader*</exclude>
-                    <exclude>**/netty/handler/ssl/ConscryptAlpnSslEngine*</exclude>
                     <exclude>**/netty/util/internal/logging/Log4JLogger*</exclude>
+                    <exclude>**/netty/handler/codec/compression/ZlibCodecFactory*</exclude>
+                    <exclude>**/netty/handler/codec/http/HttpContentCompressor*</exclude>
+                    <exclude>**/netty/handler/codec/http2/CompressorHttp2ConnectionEncoder*</exclude>
                     <exclude>**/netty/handler/codec/marshalling/**</exclude>
                     <exclude>**/netty/handler/codec/protobuf/**</exclude>
                     <exclude>**/netty/handler/codec/spdy/**</exclude>

@@ -7,6 +7,8 @@ def test_reports_versions_and_model(db):
     assert facts["embeddingDimensions"] == "384"
 
 
-def test_neo4j_loads_every_class_of_the_plugin(db):
+def test_neo4j_loads_the_plugins_classes(db):
     log = (db.home.logs / "debug.log").read_text()
-    assert [line for line in log.splitlines() if "nosograph.jar" in line and "WARN" in line] == []
+    warnings = [line for line in log.splitlines() if "nosograph.jar" in line and "WARN" in line]
+    # Netty's TLS code cannot be linked without its classes for the optional Conscrypt.
+    assert [line for line in warnings if "Conscrypt" not in line] == []

@@ -118,7 +118,7 @@ def demo() -> None:
 
 @main.command()
 @click.argument("statement")
-@click.option("--format", "layout", type=click.Choice(["table", "csv", "json"]), default="table")
+@click.option("--format", "layout", type=click.Choice(["table", "csv", "json", "text"]), default="table")
 @click.option("-P", "--param", "parameters", multiple=True, metavar="NAME=VALUE", help="JSON, or else text.")
 def cypher(statement: str, layout: str, parameters: tuple[str, ...]) -> None:
     """Run a STATEMENT, a script file, or standard input (-). Stops at the first failure."""

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 def show_result(result: "Result", layout: str = "table") -> None:
     if layout == "json":
         click.echo(_json(result.rows))
+    elif layout == "text":
+        for row in result.rows:
+            click.echo("\t".join(map(_cell, row.values())).removesuffix("\n"))
     elif layout == "csv" and result.columns:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(map(as_text, result.columns))

@@ -7,16 +7,23 @@ from functools import cache
 from nosograph.context import Context
 from nosograph.errors import NosographError
 from nosograph.graph import Graph, NewLink
+from nosograph.mapping import other_column
 from nosograph.mapping.predicates import CROSS_REFERENCE, IN_FORCE, PROPOSED, REJECTED
 from nosograph.mapping.readers import MappingReadConfig, MappingRow, read_mappings
-from nosograph.mapping.store import StoredMapping, mappings_from, new_run_id, record_run, replace_mappings
+from nosograph.mapping.store import (
+    MACHINE,
+    StoredMapping,
+    mappings_from,
+    new_run_id,
+    record_run,
+    replace_mappings,
+)
 from nosograph.ontology.catalog import lock_ontologies
 from nosograph.ontology.identifiers import readings
 from nosograph.ontology.ontology import loaded_name, open_ontology
 from nosograph.ontology.release import prefix_of
+from nosograph.spreadsheet import from_text
 
-# In SSSOM's `other` column, this marks a mapping that is not in force.
-AWAITING_REVIEW = "status=proposed"
 Pairs = dict[tuple[str, str], dict[tuple[str, str], NewLink]]
 
 
@@ -121,23 +128,24 @@ def _read(
         elif (subject := live_id(row.subject_id, row.subject_source, row.place)) and (
             target := live_id(row.object_id, row.object_source, row.place)
         ):
+            other = other_column.unpack(row.other)
             properties = {
                 "predicate": row.predicate,
                 "confidence": row.confidence,
-                "method": row.justification,
-                "rationale": row.comment,
-                "reviewedBy": row.reviewer,
+                "method": other.get("method", row.justification),
+                "rationale": row.comment and from_text(row.comment),
+                "reviewedBy": row.reviewer and from_text(row.reviewer),
                 "run": run,
-                "origin": file,
+                "origin": MACHINE if other.get("origin") == MACHINE else file,
             }
-            kind = _type_of(row)
+            kind = _type_of(row, other)
             pairs[subject, target][kind, row.predicate] = (subject, kind, target, properties)
     return pairs, without_term
 
 
-def _type_of(row: MappingRow) -> str:
+def _type_of(row: MappingRow, other: dict[str, str]) -> str:
     if row.negated:
         return REJECTED
-    if row.predicate == CROSS_REFERENCE or AWAITING_REVIEW in (row.other or "").split("|"):
+    if row.predicate == CROSS_REFERENCE or other.get("status") == other_column.AWAITING_REVIEW:
         return PROPOSED
     return IN_FORCE[row.predicate]

@@ -1,22 +1,34 @@
 """noso.map.write"""
 
 import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pydantic import Field
 
 from nosograph.context import Context
 from nosograph.graph import NewLink
-from nosograph.mapping.predicates import EXACT, IN_FORCE, PROPOSED
-from nosograph.mapping.store import MACHINE, mappings_from, new_run_id, record_run, replace_mappings
-from nosograph.mapping.stream import StreamConfig, stream_mappings
+from nosograph.mapping.decision.implied import SURE, Known, Match
+from nosograph.mapping.decision.judge import Judge, MappingRow
+from nosograph.mapping.pipeline import Pipeline
+from nosograph.mapping.predicates import BROAD, EXACT, IN_FORCE, PROPOSED, REJECTED, RELATED
+from nosograph.mapping.store import (
+    MACHINE,
+    StoredMapping,
+    mappings_from,
+    new_run_id,
+    record_run,
+    replace_mappings,
+)
+from nosograph.mapping.stream import StreamConfig
 from nosograph.ontology.catalog import lock_ontologies
-from nosograph.ontology.ontology import open_ontology, required_name
+from nosograph.ontology.ontology import required_name
 
 
 class WriteConfig(StreamConfig):
-    top_k: int = Field(1, ge=1, le=100)
-    min_confidence: float = Field(0.9, ge=0, le=1)
+    top_k: int = Field(3, ge=1, le=20)
+    min_confidence: float = Field(SURE, ge=0, le=1)
 
 
 @dataclass
@@ -28,33 +40,99 @@ class Written:
     seconds: float
 
 
+def decided_rows(
+    pipeline: Pipeline, subjects: Sequence[int], config: WriteConfig, known: Known | None = None
+) -> Iterator[tuple[MappingRow, bool]]:
+    return Judge(pipeline, subjects, config.top_k, known or {}).decided(config.min_confidence)
+
+
 def write_mappings(context: Context, source: str, target: str, config: WriteConfig) -> list[Written]:
     started, graph, run = time.monotonic(), context.graph, new_run_id()
     lock_ontologies(graph, [required_name(graph, source), required_name(graph, target)])
-    subjects, objects = open_ontology(graph, source), open_ontology(graph, target)
-    wanted = subjects.live if config.ids is None else set(map(subjects.require, config.ids))
-    stored = mappings_from(graph, [subjects.concepts[each].id for each in wanted])
-    stored = [each for each in stored if each.object in objects.position]
-    settled = {(each.subject, each.object) for each in stored if not each.by_machine}
-    links: list[NewLink] = []
-    for row in stream_mappings(context, source, target, config):
-        if (row.subject_id, row.object_id) not in settled:
-            sure = row.predicate == EXACT and row.confidence >= config.min_confidence
-            facts = {"predicate": row.predicate, "confidence": row.confidence, "method": row.method}
-            facts |= {"rationale": row.rationale, "run": run, "origin": MACHINE}
-            links.append((row.subject_id, IN_FORCE[EXACT] if sure else PROPOSED, row.object_id, facts))
-    replace_mappings(graph, [each for each in stored if each.by_machine], links)
-    proposed = sum(link[1] == PROPOSED for link in links)
-    counts = {"written": len(links) - proposed, "proposed": proposed}
-    counts["unmapped"] = len(wanted) - len({link[0] for link in links} | {pair[0] for pair in settled})
+    pipeline = Pipeline.between(context, source, target).configured(config)
+    source_concepts = pipeline.source.concepts
+    subjects = config.subjects(pipeline.source)
+    wanted = {source_concepts[each].id for each in subjects}
+    # What people decided of a concept bears on those below it.
+    above = {source_concepts[each].id for subject in subjects for each in pipeline.source.ancestors(subject)}
+    stored = [
+        each for each in mappings_from(graph, wanted | above) if each.object in pipeline.target.position
+    ]
+    theirs = [each for each in stored if not each.by_machine]
+    ours = [each for each in stored if each.by_machine and each.subject in wanted]
+
+    links = list(
+        _links(decided_rows(pipeline, subjects, config, _known(pipeline, theirs)), ours, theirs, run)
+    )
+    replace_mappings(graph, ours, links)
+    proposed = sum(kind == PROPOSED for _, kind, _, _ in links)
+    mapped = {link[0] for link in links} | {each.subject for each in theirs if each.type != REJECTED}
+    counts = {"written": len(links) - proposed, "proposed": proposed, "unmapped": len(wanted - mapped)}
     record_run(
         graph,
         run,
         context.user,
         config.model_dump(by_alias=True),
-        source=subjects.name,
-        target=objects.name,
+        source=pipeline.source.name,
+        target=pipeline.target.name,
         whole=config.ids is None,
+        stages=pipeline.stages,
+        models=[
+            context.resources.settings.embedding_model,
+            *(
+                f"{model.name}@{model.checksum}"
+                for stage, model in pipeline.models.items()
+                if stage in pipeline.stages
+            ),
+        ],
         **counts,
     )
     return [Written(run, seconds=round(time.monotonic() - started, 2), **counts)]
+
+
+def _known(pipeline: Pipeline, theirs: Sequence[StoredMapping]) -> Known:
+    known: dict[int, dict[int, Match]] = defaultdict(dict)
+    # A mapping in force outweighs a rejection of the same pair under another predicate.
+    for mapping in sorted(theirs, key=lambda each: each.type != REJECTED):
+        found = pipeline.target.position[mapping.object]
+        if mapping.type == PROPOSED or pipeline.target.concepts[found].obsolete:
+            continue
+        if mapping.type == REJECTED:
+            match = Match(found, RELATED, 0.0, f"{mapping.subject} was rejected as a match.")
+        else:
+            who = "A reviewer" if mapping.reviewed else "The graph"
+            match = Match(found, mapping.predicate or RELATED, 1.0, f"{who} maps {mapping.subject} to it.")
+        known[pipeline.source.position[mapping.subject]][found] = match
+    return known
+
+
+def _links(
+    rows: Iterator[tuple[MappingRow, bool]],
+    ours: Sequence[StoredMapping],
+    theirs: Sequence[StoredMapping],
+    run: str,
+) -> Iterator[NewLink]:
+    standing = {(each.subject, each.object) for each in ours if each.type != PROPOSED}
+    decided = {(each.subject, each.object) for each in theirs if each.type != PROPOSED or each.reviewed}
+    proposed = {(each.subject, each.object) for each in theirs if each.type == PROPOSED}
+    seen = {each.subject for each in theirs if each.type != PROPOSED}
+    answered = {
+        each.subject
+        for each in theirs
+        if each.type != REJECTED and each.type != PROPOSED and each.predicate in (EXACT, BROAD)
+    }
+    for row, in_force in rows:
+        pair = (row.subject_id, row.object_id)
+        # Once a person has ruled on a subject, nothing new comes into force for it unseen.
+        in_force = in_force and (row.subject_id not in seen or pair in standing)
+        if pair in decided or (not in_force and (pair in proposed or row.subject_id in answered)):
+            continue
+        properties = {
+            "predicate": row.predicate,
+            "confidence": row.confidence,
+            "method": row.method,
+            "rationale": row.rationale,
+            "run": run,
+            "origin": MACHINE,
+        }
+        yield row.subject_id, IN_FORCE[row.predicate] if in_force else PROPOSED, row.object_id, properties

@@ -6,38 +6,27 @@ from urllib.parse import unquote
 
 from nosograph.errors import NosographError
 from nosograph.ontology.release import Concept, prefix_of
-
-PREFIX_ALIASES = {
-    "hpo": "hp",
-    "mim": "omim",
-    "orphanet": "orpha",
-    "ordo": "orpha",
-    "icd10who": "icd10",
-    "do": "doid",
-}
-# Hosts whose IRIs do not spell out the prefix.
-HOST_PREFIXES = {"omim.org": "OMIM", "icd.who.int": "ICD10", "id.who.int": "ICD10"}
-_IRI = re.compile(r"<?https?://(?:www\.)?([^/]+)(?:.*?([^/#]+))?[/#]+([^/#>]+)/?>?")
+from nosograph.reading.curies import curie_of, local_name, usual_prefix
 
 
 def prefix_key(prefix: str) -> str:
     """Equal for the spellings of one ontology's name, such as ICD-10-CM and icd10cm."""
-    key = re.sub(r"[\W_]", "", prefix.casefold())
-    return PREFIX_ALIASES.get(key, key)
+    return usual_prefix(re.sub(r"[\W_]", "", prefix)).casefold()
 
 
 def readings(text: str) -> list[tuple[str | None, str]]:
     """The ways to read a text as a prefix, or none, and a local id."""
-    text = text.strip()
+    text = text.strip().strip("<>")
     found: list[tuple[str | None, str]] = []
-    iri = _IRI.fullmatch(text)
-    if iri:
-        host, folder, text = iri[1], iri[2] or "", unquote(iri[3])
-        found.append((HOST_PREFIXES.get(host, folder), text))
-    for prefix, separator, local in (text.partition(":"), text.partition("_"), text.rpartition("_")):
-        if separator:
-            found.append((prefix, local.strip()))
-    return found if iri else [*found, (None, text)]
+    if "://" in text:
+        iri = unquote(text).rstrip("/")
+        text = curie_of(iri) or local_name(iri)
+        # Under an unknown base, the folder may name the ontology.
+        found.append((local_name(iri.removesuffix(text).rstrip("/#")).partition(".")[0], text))
+    else:
+        found.append((None, text))
+    splits = (text.partition(":"), text.partition("_"), text.rpartition("_"))
+    return [(prefix, local.strip()) for prefix, separator, local in splits if separator] + found
 
 
 class IdIndex:

@@ -11,7 +11,7 @@ from pydantic.alias_generators import to_camel
 from nosograph.errors import NosographError
 from nosograph.graph import Graph
 from nosograph.graph.snapshots import Selection, Snapshot
-from nosograph.ontology.identifiers import IdIndex, prefix_key
+from nosograph.ontology.identifiers import IdIndex, prefix_key, readings
 from nosograph.ontology.release import IS_A, Concept
 
 # The node property of each field of Concept but its id.
@@ -143,3 +143,21 @@ def open_ontology(graph: Graph, name: str) -> Ontology:
     name = required_name(graph, name)
     snapshot = graph.snapshot(Selection(name, tuple(PROPERTIES.values()), (IS_A,)))
     return snapshot.derive(Ontology, lambda: Ontology(name, snapshot))
+
+
+def ontology_with(graph: Graph, text: str) -> Ontology:
+    """The one loaded ontology that has a concept with this id, however it is typed."""
+    named = (loaded_name(graph, prefix) for prefix, _ in readings(text) if prefix)
+    if name := next(filter(None, named), None):
+        return open_ontology(graph, name)
+    holders = [each for name in census(graph) if (each := open_ontology(graph, name)).ids.find(text)]
+    if not holders:
+        raise NosographError(
+            f"No loaded ontology has a concept '{text}'. Find its id with noso.search(text)."
+        )
+    if len(holders) > 1:
+        names = " and ".join(each.name for each in holders)
+        raise NosographError(
+            f"'{text}' is in {names}. Give it with its prefix, as in {holders[0].name}:{text}."
+        )
+    return holders[0]

@@ -19,7 +19,7 @@ class Concept:
     # How notes elsewhere cite this code: "pain in neck" for "pain in neck (M54.2)".
     cross_notes: list[str] = field(default_factory=list)
     definition: str | None = None
-    # What a seventh character or a modifier adds to the parent's title: "initial encounter".
+    # What a seventh character adds to the parent's title: "initial encounter".
     qualifier: str | None = None
     alt_ids: list[str] = field(default_factory=list)
     xrefs: list[str] = field(default_factory=list)

@@ -27,6 +27,14 @@ _BASES = {
 _USUAL_PREFIXES = {"hpo": "HP", "mim": "OMIM", "orphanet": "ORPHA", "icd10who": "ICD10"} | {
     prefix.lower(): prefix for prefix in (*_BASES.values(), "HP", "DOID", "MONDO", "HGNC", "ICD10GM")
 }
+_OBO_ONTOLOGIES = {"HP", "MP", "DOID", "MONDO", "UBERON", "MA", "NCIT", "GO", "CL", "CHEBI", "MAXO", "SYMP"}
+_PUBLISHED_BASES = {
+    "OMIM": "https://omim.org/entry/",
+    "ORPHA": "http://www.orpha.net/ORDO/Orphanet_",
+    "EFO": "http://www.ebi.ac.uk/efo/EFO_",
+    "SNOMEDCT": "http://snomed.info/id/",
+    "MESH": "http://id.nlm.nih.gov/mesh/",
+}
 _SCHEME = re.compile(r"https?://(?:www\.)?")
 _REGISTRY = re.compile(
     r"purl\.obolibrary\.org/obo/([A-Za-z][A-Za-z0-9]*)_([^/#]+)"
@@ -73,3 +81,12 @@ def obo_name(iri: str) -> str:
 
 def local_name(iri: str) -> str:
     return iri[max(iri.rfind("#"), iri.rfind("/")) + 1 :]
+
+
+def base_of(prefix: str) -> str:
+    """What an ontology's IRIs start with. A local list gets a name that resolves nowhere."""
+    if prefix.startswith("ICD"):
+        return f"http://purl.bioontology.org/ontology/{prefix}/"
+    if prefix in _OBO_ONTOLOGIES:
+        return f"{OBO_BASE}{prefix}_"
+    return _PUBLISHED_BASES.get(prefix, f"urn:nosograph:{prefix}:")

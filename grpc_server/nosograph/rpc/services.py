@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from google.protobuf.descriptor import ServiceDescriptor
+from pydantic.alias_generators import to_snake
 
 from nosograph.arguments import required_text, text_list
 from nosograph.config import Config
 from nosograph.context import Context
 from nosograph.embedding.embed import embed
 from nosograph.info import info
+from nosograph.mapping.export import ExportConfig, export_mappings
 from nosograph.mapping.load import load_mappings
 from nosograph.mapping.readers import MappingReadConfig
+from nosograph.mapping.review import ReviewConfig, review_mapping
 from nosograph.mapping.stream import StreamConfig, stream_mappings
 from nosograph.mapping.train import TrainConfig, train_mapping
 from nosograph.mapping.write import WriteConfig, write_mappings
@@ -29,7 +32,9 @@ def procedure(
     """Calls `logic(context, arguments..., config)`. An argument without a check is a required text."""
 
     def run(context: Context, config: dict[str, Any] | None, **arguments: Any) -> Iterable[object]:
-        checked = {name: checks.get(name, required_text)(name, value) for name, value in arguments.items()}
+        checked = {
+            to_snake(name): checks.get(name, required_text)(name, value) for name, value in arguments.items()
+        }
         parsed = (config_type or Config).parse(config)
         return logic(context, **checked, **({"config": parsed} if config_type else {}))
 
@@ -53,6 +58,8 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
     _service(mapping_pb2): {
         "Stream": procedure(stream_mappings, StreamConfig),
         "Write": procedure(write_mappings, WriteConfig),
+        "Review": procedure(review_mapping, ReviewConfig),
+        "Export": procedure(export_mappings, ExportConfig),
         "Load": procedure(load_mappings, MappingReadConfig),
         "Train": procedure(train_mapping, TrainConfig),
     },

@@ -132,7 +132,7 @@ class _Classification:
             if code in self.classes:
                 continue
             text = next(iter(self._rubrics(value, "preferred")), ending)
-            concept = self._add(Concept(self._id(code), f"{stem.name}: {text}", qualifier=text), value)
+            concept = self._add(Concept(self._id(code), f"{stem.name}: {text}"), value)
             self.builder.link(concept.id, IS_A, stem.id, place_of(use))
             self._subdivide(concept, uses[1:], f"{modifier} {ending}")
 

@@ -32,6 +32,18 @@ public class MappingProcedures {
       @Description("Subjects with no mapping at all.") long unmapped,
       @Description("The time taken, before the commit.") double seconds) {}
 
+  public record Reviewed(
+      @Description("The source concept.") String subjectId,
+      @Description("The target concept.") String objectId,
+      @Description("The relationship that now joins them.") String type,
+      @Description("Its predicate.") String predicate,
+      @Description("The Neo4j user who decided.") String reviewedBy) {}
+
+  public record Exported(
+      @Description("sssom or fhir.") String format,
+      @Description("The number of mappings.") long mappings,
+      @Description("The whole file.") String content) {}
+
   public record Imported(
       @Description("The id of the MappingRun node.") String run,
       @Description("Mappings put in force.") long written,
@@ -53,7 +65,7 @@ public class MappingProcedures {
   public Stream<Candidate> stream(
       @Name(value = "source", description = "The ontology to map.") String source,
       @Name(value = "target", description = "The ontology to map it to.") String target,
-      @Name(value = "config", defaultValue = "{}", description = "ids, topK, stages")
+      @Name(value = "config", defaultValue = "{}", description = "ids, topK, stages, titlesOnly")
           Map<String, Object> config) {
     return caller.stream(
         MappingServiceGrpc.getStreamMethod(),
@@ -71,11 +83,56 @@ public class MappingProcedures {
   public Stream<Written> write(
       @Name(value = "source", description = "The ontology to map.") String source,
       @Name(value = "target", description = "The ontology to map it to.") String target,
-      @Name(value = "config", defaultValue = "{}", description = "ids, topK, stages, minConfidence")
+      @Name(
+              value = "config",
+              defaultValue = "{}",
+              description = "ids, topK, stages, titlesOnly, minConfidence")
           Map<String, Object> config) {
     return caller.write(
         MappingServiceGrpc.getWriteMethod(),
         Written.class,
+        "source",
+        source,
+        "target",
+        target,
+        "config",
+        config);
+  }
+
+  @Procedure(name = "noso.map.review", mode = Mode.WRITE)
+  @Description("Records a reviewer's verdict, which no later run overwrites.")
+  public Stream<Reviewed> review(
+      @Name(value = "subjectId", description = "The source concept.") String subjectId,
+      @Name(value = "objectId", description = "The target concept.") String objectId,
+      @Name(
+              value = "verdict",
+              description = "accept, reject, or replace the subject's other mappings.")
+          String verdict,
+      @Name(value = "config", defaultValue = "{}", description = "predicate, rationale")
+          Map<String, Object> config) {
+    return caller.write(
+        MappingServiceGrpc.getReviewMethod(),
+        Reviewed.class,
+        "subjectId",
+        subjectId,
+        "objectId",
+        objectId,
+        "verdict",
+        verdict,
+        "config",
+        config);
+  }
+
+  @Procedure(name = "noso.map.export", mode = Mode.READ)
+  @Description("Gives the mappings between two ontologies as an SSSOM table or a FHIR ConceptMap.")
+  public Stream<Exported> export(
+      @Name(value = "source", description = "The mapped ontology.") String source,
+      @Name(value = "target", description = "The ontology that it is mapped to.") String target,
+      @Name(value = "config", defaultValue = "{}", description = "format, proposed, license")
+          Map<String, Object> config) {
+    return caller.stream(
+        MappingServiceGrpc.getExportMethod(),
+        Exported.class,
         "source",
         source,
         "target",

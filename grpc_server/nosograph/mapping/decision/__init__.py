@@ -1,0 +1,1 @@
+"""Decides how a concept relates to its candidates, how surely, and why."""
