@@ -6,6 +6,7 @@ from nosograph.embedding.cache import EmbeddingCache
 from nosograph.embedding.encoders import Encoder, load_encoder
 from nosograph.graph import Graph
 from nosograph.graph.snapshots import SnapshotStore
+from nosograph.llm.model import LanguageModel, load_language_model
 from nosograph.once import Once
 from nosograph.settings import Settings
 
@@ -21,6 +22,9 @@ class Resources:
 
     def encoder(self) -> Encoder:
         return self.loaded.get("encoder", lambda: load_encoder(self.settings))
+
+    def llm(self) -> LanguageModel:
+        return self.loaded.get("llm", lambda: load_language_model(self.settings))
 
 
 @dataclass(frozen=True)

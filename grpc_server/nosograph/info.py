@@ -5,7 +5,8 @@ from importlib.metadata import version
 
 import psutil
 
-from nosograph.context import Context
+from nosograph.context import Context, Resources
+from nosograph.errors import NosographError
 from nosograph.progress import CORES
 
 
@@ -21,10 +22,21 @@ def info(context: Context) -> list[Fact]:
         "pluginVersion": context.plugin_version,
         "serverVersion": version("nosograph"),
         "embeddingModel": resources.settings.embedding_model,
-        "embeddingDimensions": resources.encoder().dimensions,
+        "embeddingDimensions": _dimensions(resources),
+        "embeddingServer": resources.settings.embedding_url or "embedded",
+        "llmModel": resources.settings.llm_model,
+        "llmServer": resources.settings.llm_url or "embedded",
         "textsEmbedded": resources.embeddings.computed,
         "snapshotsHeld": len(resources.snapshots),
         "cores": CORES,
         "memoryMegabytes": psutil.Process().memory_info().rss >> 20,
     }
     return [Fact(name, str(value)) for name, value in facts.items()]
+
+
+def _dimensions(resources: Resources) -> int | str:
+    """The other facts are wanted most when a remote encoder is down."""
+    try:
+        return resources.encoder().dimensions
+    except NosographError as error:
+        return f"Unknown. {error}"

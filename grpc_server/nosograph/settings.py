@@ -1,18 +1,37 @@
 """Settings of the model server and the local stack."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from nosograph.errors import NosographError
 
+
+def _server_url(text: str) -> str:
+    url = HttpUrl(text)
+    if url.username or url.password or url.query:
+        # Messages and noso.info show the address.
+        raise ValueError("it should hold no user, password or query; a key has a setting of its own")
+    return str(url).rstrip("/")
+
+
+def _api_key(key: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]+", key.get_secret_value()):
+        raise ValueError("it should be ASCII without spaces")
+    return key
+
+
+ServerUrl = Annotated[str, AfterValidator(_server_url)]
+ApiKey = Annotated[SecretStr, AfterValidator(_api_key)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 DEFAULT_HOME = Path("~/.nosograph")
+SMALL_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 class Settings(BaseSettings):
@@ -26,6 +45,15 @@ class Settings(BaseSettings):
     http_port: Port = 7474
     neo4j_heap: str = Field("2g", pattern=r"^\d+[mMgG]$")
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    embedding_url: ServerUrl | None = None
+    embedding_api_key: ApiKey | None = None
+    llm_model: str = SMALL_LANGUAGE_MODEL
+    llm_url: ServerUrl | None = None
+    llm_api_key: ApiKey | None = None
+    llm_max_tokens: int = Field(1024, ge=1)
+    llm_weight: float | None = Field(None, ge=0, le=1)
+    remote_concurrency: int = Field(16, ge=1, le=1024)
+    remote_timeout_seconds: float = Field(120, gt=0)
 
 
 def load_settings() -> Settings:

@@ -26,7 +26,9 @@ TOKENS_PER_BATCH = 256
 class Encoder(Protocol):
     # Differs whenever the vectors would, and names the encoder's cache.
     key: str
-    dimensions: int
+
+    @property
+    def dimensions(self) -> int: ...
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """Vectors of length 1, as float32 [texts, dimensions]."""
@@ -138,6 +140,10 @@ class AnyTransformer:
 
 
 def load_encoder(settings: Settings) -> Encoder:
+    if settings.embedding_url:
+        from nosograph.embedding.remote import RemoteEncoder
+
+        return RemoteEncoder(settings)
     folder = model_folder(settings.embedding_model, settings.home)
     try:
         bert = BertModel.in_folder(folder)

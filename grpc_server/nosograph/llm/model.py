@@ -1,0 +1,81 @@
+"""A language model, wherever it runs."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Protocol
+
+import orjson
+import xxhash
+
+from nosograph import progress
+from nosograph.llm.prompt import A, Prompt
+from nosograph.ontology.ontology import Ontology
+from nosograph.settings import Settings
+
+
+class Backend(Protocol):
+    # Differs whenever the answers would.
+    key: str
+
+    def generate(self, prompts: Sequence[Prompt[A]]) -> Iterator[tuple[int, A]]:
+        """Each prompt's position and answer, as they become ready."""
+
+
+class LanguageModel:
+    def __init__(self, backend: Backend, cache: Path) -> None:
+        self._backend = backend
+        self._cache = cache
+
+    def answer(self, prompts: Sequence[Prompt[A]], task: str, about: Sequence[Ontology] = ()) -> list[A]:
+        """Whole answers that fit their forms, in order, or else a NosographError.
+
+        `about` vouches that the prompts hold nothing but these ontologies' text. Only then are the answers
+        kept on disk, each as it arrives, so that an interrupted run resumes.
+        """
+        if not about or any(ontology.snapshot.uncommitted for ontology in about):
+            answers = dict(self._generate(prompts, range(len(prompts)), task))
+        else:
+            answers = self._remembered(prompts, task)
+        return [answers[index] for index in range(len(prompts))]
+
+    def _remembered(self, prompts: Sequence[Prompt[A]], task: str) -> dict[int, A]:
+        self._cache.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self._cache, timeout=60)) as database:
+            database.execute("CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, json TEXT NOT NULL)")
+            keys, answers = [], {}
+            for index, prompt in enumerate(prompts):
+                progress.check()
+                question = orjson.dumps([self._backend.key, prompt.messages, prompt.schema])
+                keys.append(xxhash.xxh3_128_digest(question))
+                for (kept,) in database.execute("SELECT json FROM answers WHERE key = ?", keys[-1:]):
+                    answers[index] = prompt.answer.model_validate_json(kept)
+            missing = [index for index in range(len(prompts)) if index not in answers]
+            for index, answer in self._generate(prompts, missing, task):
+                answers[index] = answer
+                with database:
+                    row = (keys[index], answer.model_dump_json(by_alias=True))
+                    database.execute("INSERT OR IGNORE INTO answers VALUES (?, ?)", row)
+        return answers
+
+    def _generate(
+        self, prompts: Sequence[Prompt[A]], wanted: Sequence[int], task: str
+    ) -> Iterator[tuple[int, A]]:
+        done = len(prompts) - len(wanted)
+        progress.report(task, done, len(prompts))
+        for index, answer in self._backend.generate([prompts[each] for each in wanted]):
+            done += 1
+            yield wanted[index], answer
+            progress.report(task, done, len(prompts))
+
+
+def load_language_model(settings: Settings) -> LanguageModel:
+    cache = settings.home / "cache" / "answers.sqlite"
+    if settings.llm_url:
+        from nosograph.llm.remote import RemoteBackend
+
+        return LanguageModel(RemoteBackend(settings), cache)
+    from nosograph.llm.embedded import EmbeddedBackend
+
+    return LanguageModel(EmbeddedBackend(settings), cache)

@@ -1,0 +1,64 @@
+"""The stages that use a language model, and remote models, through Cypher."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from model_servers import KEY, llama_server, refusing_url
+from nosograph.hub import model_folder
+from nosograph.settings import SMALL_LANGUAGE_MODEL
+
+STREAM = "CALL noso.map.stream('LOCAL', 'HP', $config)"
+DOUBTFUL, SURE = "LOCAL:1", "LOCAL:2"
+
+
+@pytest.fixture
+def codes(mini):
+    mini.rows(
+        "UNWIND $rows AS row CREATE (:Concept {id: row[0], ontology: 'LOCAL', name: row[1]})",
+        rows=[[DOUBTFUL, "Aching leg joint"], [SURE, "Hypothyroidism"]],
+    )
+    return mini
+
+
+@contextmanager
+def configured(db, **settings):
+    file = db.home.root / "settings.env"
+    file.write_text("".join(f"NOSOGRAPH_{name.upper()}={value}\n" for name, value in settings.items()))
+    db.restart_server()
+    try:
+        yield
+    finally:
+        file.unlink()
+        db.restart_server()
+
+
+def stream(db, stages, subject=DOUBTFUL):
+    return db.rows(STREAM, config={"stages": stages, "ids": [subject]})
+
+
+def changed(rows, before):
+    return [row | {"method": ""} for row in rows] != [row | {"method": ""} for row in before]
+
+
+def test_the_embedded_model_reranks_and_is_cached(codes):
+    assert changed(stream(codes, ["llm"]), stream(codes, ["retrieval"]))
+    assert not changed(stream(codes, ["llm"], SURE), stream(codes, ["retrieval"], SURE))
+    assert (codes.home.root / "cache" / "answers.sqlite").is_file()
+
+
+def test_a_served_model_maps_while_the_encoder_is_served_too(codes, tmp_path):
+    with (
+        llama_server(model_folder(SMALL_LANGUAGE_MODEL, tmp_path), tmp_path) as url,
+        configured(codes, llm_url=url, llm_api_key=KEY, embedding_url=url, embedding_api_key=KEY),
+    ):
+        facts = codes.info()
+        assert (facts["llmServer"], facts["embeddingDimensions"]) == (url, "576")
+        assert KEY not in str(facts)
+        assert stream(codes, ["retrieval"], SURE)[0]["objectName"] == "Hypothyroidism"
+        assert changed(stream(codes, ["llm"]), stream(codes, ["retrieval"]))
+
+
+def test_the_server_starts_while_its_remotes_are_down(db):
+    with refusing_url() as url, configured(db, embedding_url=url, llm_url=url):
+        assert "cannot be reached" in db.info()["embeddingDimensions"]
