@@ -55,6 +55,13 @@ class Database:
     def info(self):
         return {row["name"]: row["value"] for row in self.rows("CALL noso.info()")}
 
+    def contents(self):
+        """Every concept and every relationship between concepts, to compare two states."""
+        return self.column(
+            "MATCH (c:Concept) OPTIONAL MATCH (c)-[r]->(o:Concept) WITH c, r, o ORDER BY c.id, type(r), o.id "
+            "RETURN [labels(c), properties(c), type(r), properties(r), o.id]"
+        )
+
     def clear(self):
         self.rows("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 50000 ROWS")
         self.rows("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 50000 ROWS")
