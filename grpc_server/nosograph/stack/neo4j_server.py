@@ -45,6 +45,8 @@ def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
     for name in ("import", "logs"):
         if not (home.neo4j / name).exists():
             (home.neo4j / name).symlink_to(Path("..", name), target_is_directory=True)
+    # From the class path, Browser is not found if a folder's name has a space or an accent.
+    shutil.copyfile(next(library.glob("neo4j-browser-*.jar")), home.neo4j / "web" / "neo4j-browser.zip")
     install_plugin(home.neo4j)
     _write_conf(home, settings)
     command = [

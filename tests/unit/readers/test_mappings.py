@@ -2,6 +2,7 @@ import gzip
 from zipfile import ZipFile
 
 import pytest
+import yaml
 
 from nosograph.errors import NosographError
 from nosograph.files import LocalFile
@@ -123,10 +124,11 @@ def test_samples(name, count):
 
 
 def test_samples_agree_with_sssom_py():
-    parsers = pytest.importorskip("sssom.parsers", reason="install sssom to compare with it")
+    from sssom import parsers
+
     for path in shared_data("formats/sssom").rglob("*.tsv"):
         metadata = path.with_suffix(".yml")
-        meta = pytest.importorskip("yaml").safe_load(metadata.read_text()) if metadata.exists() else None
+        meta = yaml.safe_load(metadata.read_text()) if metadata.exists() else None
         theirs = parsers.parse_sssom_table(path, meta=meta).df
         objects = [None if curie.startswith("sssom:No") else curie for curie in theirs.object_id]
         ours = [(row.subject_id, row.object_id) for row in rows_of(path)]

@@ -1,5 +1,6 @@
 package org.nosograph.graph;
 
+import java.lang.reflect.Array;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,9 +56,13 @@ public final class GraphWriter {
     properties.forEach(
         (key, value) -> {
           if (value != null) {
-            entity.setProperty(
-                (String) key, value instanceof List<?> list ? list.toArray(String[]::new) : value);
+            entity.setProperty((String) key, value instanceof List<?> list ? array(list) : value);
           }
         });
+  }
+
+  private static Object[] array(List<?> list) {
+    Class<?> type = list.isEmpty() ? String.class : list.get(0).getClass();
+    return list.toArray((Object[]) Array.newInstance(type, 0));
   }
 }
