@@ -9,6 +9,8 @@ from pydantic.alias_generators import to_snake
 from nosograph.arguments import required_text, text_list
 from nosograph.config import Config
 from nosograph.context import Context
+from nosograph.diagnosis.diagnose import DiagnoseConfig, diagnose
+from nosograph.diagnosis.next_findings import NextConfig, next_findings
 from nosograph.embedding.embed import embed
 from nosograph.info import info
 from nosograph.mapping.export import ExportConfig, export_mappings
@@ -21,7 +23,7 @@ from nosograph.mapping.write import WriteConfig, write_mappings
 from nosograph.ontology.catalog import DropConfig, drop_ontology, list_ontologies
 from nosograph.ontology.load import LoadConfig, load_ontology
 from nosograph.ontology.search import SearchConfig, search
-from nosograph.v1 import embedding_pb2, info_pb2, mapping_pb2, ontology_pb2
+from nosograph.v1 import diagnosis_pb2, embedding_pb2, info_pb2, mapping_pb2, ontology_pb2
 
 Procedure = Callable[..., Iterable[object]]
 
@@ -55,6 +57,10 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
         "Search": procedure(search, SearchConfig, text=lambda _, text: text or ""),
     },
     _service(embedding_pb2): {"Embed": procedure(embed, texts=text_list)},
+    _service(diagnosis_pb2): {
+        "Diagnose": procedure(diagnose, DiagnoseConfig, observed=text_list),
+        "Next": procedure(next_findings, NextConfig, observed=text_list),
+    },
     _service(mapping_pb2): {
         "Stream": procedure(stream_mappings, StreamConfig),
         "Write": procedure(write_mappings, WriteConfig),
