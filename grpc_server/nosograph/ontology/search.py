@@ -45,13 +45,18 @@ def search(context: Context, text: str, config: SearchConfig) -> list[Hit]:
     encoder = context.resources.encoder()
     query = Queries([gist(text)], encoder.embed([gist(text)]), np.zeros(1, dtype=np.intp), np.ones(1))
     hits: list[Hit] = []
+    close: list[tuple[float, Ontology, Name]] = []
+    considered = max(config.top_k, FEWEST_CONSIDERED)
     for ontology in ontologies:
         if concept := ontology.ids.find(text):
             hits.append(_hit(ontology, ontology.position[concept.id], 1.0, text.strip()))
         index = ConceptIndex.of(ontology, encoder, context.resources.embeddings)
-        nearest = index.nearest(query, max(config.top_k, FEWEST_CONSIDERED), "Searching")
+        nearest = index.nearest(query, considered, "Searching")
         for row, score in zip(nearest.name_rows[0].tolist(), nearest.scores[0].tolist(), strict=True):
-            hits += _hits_of_name(ontology, index.names.rows[row], score, plain(text))
+            close.append((score, ontology, index.names.rows[row]))
+    words = plain(text)
+    for score, ontology, name in sorted(close, key=lambda each: -each[0])[:considered]:
+        hits += _hits_of_name(ontology, name, score, words)
     best: dict[str, Hit] = {}
     for hit in sorted(hits, key=lambda hit: -hit.score):
         best.setdefault(hit.id, hit)

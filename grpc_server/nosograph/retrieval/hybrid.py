@@ -36,35 +36,45 @@ class HybridIndex:
         sets = trigram_sets(texts)
         counts = np.bincount(sets.indices, minlength=sets.shape[1])
         self._rarity = (1 + np.log((1 + self.size) / (1 + counts))).astype(np.float32)
-        self._common = weighted(sets, self._rarity) * np.float32(SPELLING_WEIGHT)
-        is_rare = counts[self._common.indices] <= RARE_TRIGRAM_TEXTS
-        rare = self._common.copy()
-        rare.data *= is_rare
-        self._common.data *= ~is_rare
-        for part in (rare, self._common):
-            part.eliminate_zeros()
-        self._rare_by_trigram = rare.T.tocsr()
+        spelling = weighted(sets, self._rarity) * np.float32(SPELLING_WEIGHT)
+        is_common = counts > RARE_TRIGRAM_TEXTS
+        self._common = spelling[:, np.flatnonzero(is_common)]
+        # Rare trigrams share one last column, which no text reads.
+        self._common_column = np.where(is_common, np.cumsum(is_common) - 1, is_common.sum()).astype(np.int32)
+        spelling.data[is_common[spelling.indices]] = 0
+        spelling.eliminate_zeros()
+        self._rare_by_trigram = spelling.T.tocsr()
 
     def nearest(
-        self, texts: Sequence[str], vectors: np.ndarray, count: int, task: str
+        self, sets: sparse.csr_array, vectors: np.ndarray, count: int, task: str
     ) -> tuple[np.ndarray, np.ndarray]:
         """Positions and scores, both [texts, count or fewer], in no order."""
         count = min(count, self.size)
 
         def step(start: int) -> tuple[np.ndarray, np.ndarray]:
-            spelling = weighted(trigram_sets(texts[start : start + size]), self._rarity)
+            spelling = weighted(sets[start : start + size] if size < len(vectors) else sets, self._rarity)
             positions, scores = self._shortlist(vectors[start : start + size], spelling, count)
-            queries = spelling[np.repeat(np.arange(len(positions)), count)]
-            scores += self._common[positions.ravel()].multiply(queries).sum(axis=1).reshape(scores.shape)
-            return positions, scores
+            return positions, scores + self._common_scores(spelling, positions)
 
         # A step stays short even for a huge index, so that a cancelled call stops soon.
         size = max(1, min(QUERIES_PER_STEP, 20 * SCORES_PER_JOB // self.size, 50_000 // count))
         steps = []
-        for found in progress.on_all_cores(step, range(0, len(texts), size)):
+        for found in progress.on_all_cores(step, range(0, len(vectors), size)):
             steps.append(found)
-            progress.report(task, min(len(steps) * size, len(texts)), len(texts))
+            progress.report(task, min(len(steps) * size, len(vectors)), len(vectors))
         return np.concatenate([each[0] for each in steps]), np.concatenate([each[1] for each in steps])
+
+    def _common_scores(self, spelling: sparse.csr_array, positions: np.ndarray) -> np.ndarray:
+        width = self._common.shape[1] + 1
+        offsets = np.arange(len(positions), dtype=np.int32) * width
+        weights = np.zeros(len(positions) * width, dtype=np.float32)
+        weights[np.repeat(offsets, np.diff(spelling.indptr)) + self._common_column[spelling.indices]] = spelling.data
+        # With the queries side by side in one vector, all pairs are a single sparse product.
+        pairs = self._common[positions.ravel()]
+        columns = pairs.indices + np.repeat(offsets, np.diff(pairs.indptr[:: positions.shape[1]]))
+        shifted = sparse.csr_array((pairs.data, columns, pairs.indptr), shape=(positions.size, len(weights)))
+        scores: np.ndarray = (shifted @ weights).reshape(positions.shape)
+        return scores
 
     def _shortlist(
         self, vectors: np.ndarray, spelling: sparse.csr_array, count: int

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from nosograph.embedding.cache import EmbeddingCache
 from nosograph.embedding.encoders import Encoder
 from nosograph.ontology.ontology import Ontology
 from nosograph.retrieval.hybrid import HybridIndex
 from nosograph.retrieval.names import Names
+from nosograph.retrieval.trigrams import trigram_sets
 
 SHORTLIST = 32
 
@@ -22,6 +25,10 @@ class Queries:
     vectors: np.ndarray
     groups: np.ndarray
     weights: np.ndarray
+
+    @cached_property
+    def trigrams(self) -> sparse.csr_array:
+        return trigram_sets(self.texts)
 
 
 @dataclass(frozen=True)
@@ -64,8 +71,10 @@ class ConceptIndex:
         self, found: Nearest, queries: Queries, rows: np.ndarray, shortlist: int, task: str
     ) -> np.ndarray:
         """Ranks the groups of these rows, and returns those that came short."""
-        texts = [queries.texts[row] for row in rows.tolist()]
-        name_rows, scores = self._texts.nearest(texts, queries.vectors[rows], shortlist, task)
+        everything = len(rows) == len(queries.texts)
+        sets = queries.trigrams if everything else queries.trigrams[rows]
+        vectors = queries.vectors if everything else queries.vectors[rows]
+        name_rows, scores = self._texts.nearest(sets, vectors, shortlist, task)
         query_rows = np.repeat(rows, name_rows.shape[1])
         name_rows = name_rows.ravel()
         # Rounding can carry the cosine of equal texts just past 1.
