@@ -30,7 +30,8 @@ def with_the_driver(db: Database) -> None:
         unwind(f"MERGE (c:Concept {{id: row.id}}) SET c += row, c:{label}", concepts)
         for kind in sorted({link.type for link in release.links}):
             unwind(
-                f"MATCH (a:Concept {{id: row[0]}}), (b:Concept {{id: row[1]}}) MERGE (a)-[r:{kind}]->(b) SET r += row[2]",
+                f"MATCH (a:Concept {{id: row[0]}}), (b:Concept {{id: row[1]}}) "
+                f"MERGE (a)-[r:{kind}]->(b) SET r += row[2]",
                 [
                     [link.start, link.end, link.properties or {}]
                     for link in release.links

@@ -42,7 +42,8 @@ def usual_recipe(db: Database, titles: dict[str, str]) -> dict[str, list[str]]:
     db.rows("CREATE VECTOR INDEX recipe FOR (c:Phenotype) ON c.vector")
     for start in range(0, len(terms), 1000):
         db.rows(
-            "UNWIND $rows AS row MATCH (c:Concept {id: row[0]}) CALL db.create.setNodeVectorProperty(c, 'vector', row[1])",
+            "UNWIND $rows AS row MATCH (c:Concept {id: row[0]}) "
+            "CALL db.create.setNodeVectorProperty(c, 'vector', row[1])",
             rows=[[terms[at]["id"], vectors[at]] for at in range(start, min(start + 1000, len(terms)))],
         )
     db.rows("CALL db.awaitIndexes()")

@@ -68,7 +68,9 @@ class HybridIndex:
         width = self._common.shape[1] + 1
         offsets = np.arange(len(positions), dtype=np.int32) * width
         weights = np.zeros(len(positions) * width, dtype=np.float32)
-        weights[np.repeat(offsets, np.diff(spelling.indptr)) + self._common_column[spelling.indices]] = spelling.data
+        weights[np.repeat(offsets, np.diff(spelling.indptr)) + self._common_column[spelling.indices]] = (
+            spelling.data
+        )
         # With the queries side by side in one vector, all pairs are a single sparse product.
         pairs = self._common[positions.ravel()]
         columns = pairs.indices + np.repeat(offsets, np.diff(pairs.indptr[:: positions.shape[1]]))

@@ -135,7 +135,8 @@ class Implications:
     def _broader(self, ours: Term, clause: Clause, theirs: Term, rivals: list[Term]) -> Match:
         words = theirs.statement.words
         modifiers = set(clause.phrases[0]) - words - QUALIFIERS - clause.heads()
-        if self.objects.belongs_elsewhere(theirs, clause.words - words - QUALIFIERS):
+        takes_a_site = not words.issubset(clause.phrases[0])
+        if not takes_a_site and self.objects.belongs_elsewhere(theirs, clause.words - words - QUALIFIERS):
             confidence = MEANING_MAY_SHIFT
         elif not modifiers:
             confidence = ONLY_QUALIFIERS_ADDED

@@ -82,6 +82,7 @@ ventricle ventricular
 septum septal
 nerve neural
 bronchus bronchi bronchial
+varix varices variceal
 phalanx phalanges phalangeal
 meninges meningeal
 appendix appendiceal
@@ -142,6 +143,7 @@ ROOTS = {
     "rhin": "nose",
     "splen": "spleen",
     "stomat": "mouth",
+    "tendin": "tendon",
 }
 
 # Words that look like a form of another word, and are not.
@@ -163,9 +165,11 @@ form forms type types gland present
 QUALIFIERS = """
 left right bilateral unilateral side acute chronic subacute recurrent persistent mild moderate severe
 primary secondary essential idiopathic congenital acquired hereditary familial juvenile adult infantile
-neonatal senile partial complete total generalized localized multiple single simple complex mixed
+neonatal partial complete total generalized localized multiple single simple complex mixed
 traumatic nontraumatic spontaneous postprocedural drug induced intractable upper lower early late onset
 displaced nondisplaced open closed pathological major minor viral bacterial
+rheumatic nonrheumatic alcoholic nonalcoholic diabetic toxic nontoxic iatrogenic allergic progressive
+posttraumatic postoperative senile paroxysmal intermittent uncomplicated degenerative organic
 """
 
 # Words after which a finding is not there.

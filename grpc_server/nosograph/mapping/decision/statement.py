@@ -9,12 +9,13 @@ from nosograph.mapping.decision.words import stem_set, stems
 from nosograph.retrieval.trigrams import plain
 
 _FILLER = re.compile(r"\b(?:other (?:and|or) unspecified|unspecified (?:and|or) other)\b")
+_BEHAVIOR = re.compile(r"neoplasms? of (?:uncertain|unspecified|unknown)(?: or unknown)? behaviou?r")
 _RESIDUAL = re.compile(r"\b(?:other(?! than)|not elsewhere classified|nec$|ill.defined)\b")
 _NOTHING = re.compile(
     r"\b(?:not otherwise specified|(?:in (?:\w+ )*?(?:diseases?|disorders?|conditions?) )?"
     r"classified elsewhere|not specified as [^,]*|unspecified (?:as to|whether) [^,]*"
     r"|unspecified (?:site|side|part|stage|severity|organism|trimester|cause|origin|duration|degree)s?"
-    r"|(?:site|side|part|stage|organism) unspecified"
+    r"|(?:site|side|part|stage|organism) (?:unspecified|not specified)|^syndrome of"
     r"|with or without [^,]*|including [^,]*)\b|\(s\)|'s\b"
 )
 # Words in brackets may be absent from a case, or are another name.
@@ -68,7 +69,7 @@ class Statement:
 
 
 def read_title(title: str) -> Statement:
-    text = _NOTHING.sub("", _FILLER.sub("other", title.casefold()))
+    text = _NOTHING.sub("", _FILLER.sub("other", _BEHAVIOR.sub("other neoplasm", title.casefold())))
     text, residual = _RESIDUAL.subn("", _JOINED.sub(r"\1", _BRACKETS.sub("", text)))
     denied = frozenset(_stems(" ".join(_DENIAL.findall(text))))
     parts = _CLAUSE.split(_DENIAL.sub("", text) if denied else text)
