@@ -7,24 +7,30 @@ from typing import Any, TypeVar
 from nosograph import progress
 
 T = TypeVar("T")
+_MISSING: Any = object()
 
 
 class Once:
     """Builds each value once. Other callers wait, and one takes over if the builder is cancelled."""
 
-    def __init__(self) -> None:
+    def __init__(self, kept: int | None = None) -> None:
+        """With `kept`, only so many of the newest values stay."""
+        self._kept = kept
         self._values: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
     def get(self, key: Hashable, build: Callable[[], T]) -> T:
-        if key not in self._values:
+        value: T = self._values.get(key, _MISSING)
+        if value is _MISSING:
             lock = self._locks.setdefault(key, threading.Lock())
             while not lock.acquire(timeout=0.2):
                 progress.check()
             try:
-                if key not in self._values:
-                    self._values[key] = build()
+                value = self._values.get(key, _MISSING)
+                if value is _MISSING:
+                    value = self._values[key] = build()
+                    for old in list(self._values)[: -self._kept] if self._kept else ():
+                        self._values.pop(old, None)
             finally:
                 lock.release()
-        value: T = self._values[key]
         return value

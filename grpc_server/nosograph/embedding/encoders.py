@@ -77,6 +77,10 @@ class BertModel:
         stored = load_file(self.folder / "model.safetensors")
         return {name.removeprefix("bert."): value.astype(np.float32) for name, value in stored.items()}
 
+    def checksum(self) -> str:
+        files = (self.folder / name for name in ("config.json", "tokenizer.json", "model.safetensors"))
+        return xxhash.xxh3_128_hexdigest(b"".join(file.read_bytes() for file in files))
+
     def tokenizer(self) -> Tokenizer:
         tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
         tokenizer.no_padding()

@@ -3,9 +3,10 @@
 import hashlib
 import os
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import orjson
@@ -13,6 +14,12 @@ import safetensors.numpy
 
 from nosograph.context import Context
 from nosograph.errors import NosographError
+from nosograph.once import Once
+
+T = TypeVar("T")
+
+# Two databases may each have a model of one name.
+VERSIONS_LOADED = 2
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,12 @@ def save_model(context: Context, name: str, trained: Trained) -> StoredModel:
         card=orjson.dumps(trained.card, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
     )
     return StoredModel(name, checksum, trained.card, path)
+
+
+def loaded(context: Context, model: StoredModel, load: Callable[[], T]) -> T:
+    """What `load` makes of a model, kept until newer ones take its name."""
+    versions = context.resources.loaded.get(("model", model.name), lambda: Once(VERSIONS_LOADED))
+    return versions.get(model.checksum, load)
 
 
 def find_models(context: Context, prefix: str) -> dict[str, StoredModel]:

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 from nosograph.config import Config
 from nosograph.context import Context
+from nosograph.embedding.encoders import Encoder
 from nosograph.errors import NosographError
 from nosograph.learning.store import StoredModel, find_models
 from nosograph.mapping.ranking import Ranking, retrieve
@@ -20,6 +21,7 @@ DEFAULT_STAGES: tuple[Stage, ...] = ("adapted",)
 RERANKERS: tuple[Stage, ...] = ("gnn", "gretriever", "llm")
 # A reranker sees this many candidates, however few are asked for.
 RERANKED = 10
+MODELS = "map/"
 
 
 class PipelineConfig(Config):
@@ -29,6 +31,22 @@ class PipelineConfig(Config):
 
 def stage_module(stage: Stage) -> Any:
     return import_module(f"nosograph.mapping.stages.{stage}")
+
+
+def other_embedding_model(context: Context, model: StoredModel) -> NosographError:
+    source, target, stage = model.name.removeprefix(MODELS).rsplit("/", 2)
+    return NosographError(
+        f"The stage '{stage}' was trained with the embedding model '{model.card['embeddingModel']}', and "
+        f"the one now set, '{context.resources.settings.embedding_model}', differs. Set it back, or map with "
+        f"{{stages: ['retrieval']}}, or run: CALL noso.map.train('{source}', '{target}', "
+        f"{{stages: ['{stage}']}})"
+    )
+
+
+def trained_pairs(context: Context, stage: Stage) -> list[tuple[str, str]]:
+    """Source and target of every model of a stage."""
+    names = sorted(name.split("/") for name in find_models(context, MODELS))
+    return [(name[0], name[1]) for name in names if name[2:] == [stage]]
 
 
 @dataclass(frozen=True)
@@ -51,7 +69,7 @@ class Pipeline:
 
     @property
     def model_prefix(self) -> str:
-        return f"map/{self.source.name}/{self.target.name}/"
+        return f"{MODELS}{self.source.name}/{self.target.name}/"
 
     def configured(self, config: PipelineConfig) -> "Pipeline":
         trained_defaults = [stage for stage in DEFAULT_STAGES if stage in self.models]
@@ -65,13 +83,15 @@ class Pipeline:
         stages = tuple(stage for stage in STAGES if stage == "retrieval" or stage in wanted)
         return replace(self, stages=stages, titles_only=config.titles_only)
 
+    def encoder(self) -> Encoder:
+        if "adapted" not in self.stages:
+            return self.context.resources.encoder()
+        adapted: Encoder = stage_module("adapted").encoder(self.context, self.models["adapted"])
+        return adapted
+
     def rank(self, subjects: Sequence[int], count: int) -> Ranking:
         """Subjects without any name get no entry."""
-        context = self.context
-        if "adapted" in self.stages:
-            encoder = stage_module("adapted").encoder(context, self.models["adapted"])
-        else:
-            encoder = context.resources.encoder()
+        context, encoder = self.context, self.encoder()
         rerankers = [stage for stage in self.stages if stage in RERANKERS]
         retrieved = max(count, RERANKED) if rerankers else count
         ranking = retrieve(context, encoder, self.source, self.target, subjects, retrieved, self.titles_only)

@@ -52,7 +52,7 @@ def retrieve(
     """The first stage: the target concepts with a name closest to any name of each subject."""
     cache = context.resources.embeddings
     index = ConceptIndex.of(target, encoder, cache)
-    names = Names.of(source, subjects, titles_only)
+    names = Names.of_subjects(source, subjects, titles_only)
     vectors = cache.embed(encoder, names.gists, f"Embedding {source.name}", source.snapshot.uncommitted)
     named, groups = np.unique(names.concepts, return_inverse=True)
     nearest = index.nearest(Queries(names.gists, vectors, groups, names.weights), count, "Finding candidates")

@@ -44,7 +44,7 @@ class TrainedStage:
 
 def train_mapping(context: Context, source: str, target: str, config: TrainConfig) -> list[TrainedStage]:
     pipeline = Pipeline.between(context, source, target)
-    accepted, rejected = _labels(pipeline)
+    accepted, rejected = labels_of(pipeline)
     labels = sum(map(len, [*accepted.values(), *rejected.values()]))
     rows = []
     for index, stage in enumerate(LEARNING_STAGES):
@@ -65,7 +65,7 @@ def train_mapping(context: Context, source: str, target: str, config: TrainConfi
     return rows
 
 
-def _labels(pipeline: Pipeline) -> tuple[dict[int, set[int]], dict[int, set[int]]]:
+def labels_of(pipeline: Pipeline) -> tuple[dict[int, set[int]], dict[int, set[int]]]:
     """The pipeline's own unreviewed output is no label."""
     source, target = pipeline.source, pipeline.target
     accepted: dict[int, set[int]] = {}

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
 from nosograph.embedding.cache import EmbeddingCache
 from nosograph.embedding.encoders import Encoder
+from nosograph.once import Once
 from nosograph.ontology.ontology import Ontology
 from nosograph.retrieval.hybrid import HybridIndex
 from nosograph.retrieval.names import Names
@@ -52,7 +54,9 @@ class ConceptIndex:
 
     @classmethod
     def of(cls, ontology: Ontology, encoder: Encoder, cache: EmbeddingCache) -> "ConceptIndex":
-        return ontology.snapshot.derive(("names", encoder.key), lambda: cls(ontology, encoder, cache))
+        # An index goes when its encoder does, so that retraining leaves none behind.
+        indexes = ontology.snapshot.derive("indexes", WeakKeyDictionary[Encoder, Once])
+        return indexes.setdefault(encoder, Once()).get("names", lambda: cls(ontology, encoder, cache))
 
     def nearest(self, queries: Queries, count: int, task: str) -> Nearest:
         count = min(count, self.concept_count)

@@ -12,7 +12,9 @@ from nosograph.context import Context
 from nosograph.diagnosis.diagnose import DiagnoseConfig, diagnose
 from nosograph.diagnosis.next_findings import NextConfig, next_findings
 from nosograph.embedding.embed import embed
+from nosograph.embedding.vectors import VectorConfig, WriteVectorsConfig, index_vectors, write_vectors
 from nosograph.info import info
+from nosograph.mapping.evaluate import EvaluateConfig, evaluate_mapping
 from nosograph.mapping.export import ExportConfig, export_mappings
 from nosograph.mapping.load import load_mappings
 from nosograph.mapping.readers import MappingReadConfig
@@ -56,7 +58,11 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
         "Drop": procedure(drop_ontology, DropConfig),
         "Search": procedure(search, SearchConfig, text=lambda _, text: text or ""),
     },
-    _service(embedding_pb2): {"Embed": procedure(embed, texts=text_list)},
+    _service(embedding_pb2): {
+        "Embed": procedure(embed, texts=text_list),
+        "Write": procedure(write_vectors, WriteVectorsConfig),
+        "Index": procedure(index_vectors, VectorConfig),
+    },
     _service(diagnosis_pb2): {
         "Diagnose": procedure(diagnose, DiagnoseConfig, observed=text_list),
         "Next": procedure(next_findings, NextConfig, observed=text_list),
@@ -68,5 +74,6 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
         "Export": procedure(export_mappings, ExportConfig),
         "Load": procedure(load_mappings, MappingReadConfig),
         "Train": procedure(train_mapping, TrainConfig),
+        "Evaluate": procedure(evaluate_mapping, EvaluateConfig),
     },
 }
