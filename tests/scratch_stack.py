@@ -52,6 +52,20 @@ class Database:
             "CALL noso.ontology.load($file, $config)", file=self.put(file, content), config=config
         )
 
+    def add_source(self, name, file=None, content=None, **definition):
+        """Declares a source, after putting a fixture or some content into sources/."""
+        if content is not None or (file and (FIXTURES / file).is_file()):
+            content = (FIXTURES / file).read_bytes() if content is None else content
+            (self.home.sources / file).write_bytes(
+                content if isinstance(content, bytes) else content.encode()
+            )
+        call = "CALL noso.source.add($name, $definition, {replace: true})"
+        return self.one(call, name=name, definition={"file": file, **definition})
+
+    def patient(self, procedure, source, argument, **config):
+        call = f"CALL noso.patient.{procedure}($source, $argument, $config)"
+        return self.rows(call, source=source, argument=argument, config=config)
+
     def info(self):
         return {row["name"]: row["value"] for row in self.rows("CALL noso.info()")}
 

@@ -22,7 +22,7 @@ class Config(BaseModel):
     def _known_keys(cls, values: Any) -> Any:
         if not isinstance(values, dict):
             return values
-        known = [to_camel(name) for name in cls.model_fields]
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in values:
             if key not in known and key not in cls.model_fields:
                 close = get_close_matches(key.lower(), known, n=1)

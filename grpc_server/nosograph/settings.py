@@ -37,13 +37,18 @@ SMALL_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 class Settings(BaseSettings):
     """Each is NOSOGRAPH_<NAME> in the environment, or in settings.env in the home folder."""
 
-    model_config = SettingsConfigDict(env_prefix="NOSOGRAPH_", env_ignore_empty=True, extra="ignore")
+    model_config = SettingsConfigDict(
+        env_prefix="NOSOGRAPH_", env_nested_delimiter="__", env_ignore_empty=True, extra="ignore"
+    )
 
     home: Folder = DEFAULT_HOME
     server_port: Port = 7690
     bolt_port: Port = 7687
     http_port: Port = 7474
     neo4j_heap: str = Field("2g", pattern=r"^\d+[mMgG]$")
+    # SQLAlchemy URLs of patient databases, each as NOSOGRAPH_CONNECTIONS__<NAME>.
+    connections: dict[str, SecretStr] = Field(default_factory=dict)
+    source_memory: str = Field("4GB", pattern=r"^\d+[MG]B$")
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     embedding_url: ServerUrl | None = None
     embedding_api_key: ApiKey | None = None

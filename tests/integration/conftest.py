@@ -1,11 +1,14 @@
 """One real Neo4j with the built jar, and one real model server, for the whole run."""
 
 import os
+import socket
 import subprocess
 import sys
 
+import psycopg
 import pytest
 
+from scratch_postgres import postgres_programs, scratch_postgres
 from scratch_stack import scratch_stack
 
 
@@ -29,6 +32,48 @@ def mini(db):
     for file in ("hp_mini.obo", "phenotype_mini.hpoa", "genes_mini.txt", "icd10cm_mini.xml"):
         db.load(file)
     return db
+
+
+@pytest.fixture
+def clinic(mini):
+    """The excerpts, some mappings between them, and the source 'clinic'."""
+    for kind, pairs in {
+        "EXACT_MATCH": {"E03.9": "0000821", "E04.9": "0000853", "R50.9": "0001945", "R51": "0002315"},
+        "BROAD_MATCH": {"E03.1": "0000851", "M25.561": "0030839", "E11.9": "0005978"},
+        "RELATED_MATCH": {"Z80.3": "0003002"},
+        "PROPOSED_MATCH": {"R50.9": "0001250"},
+    }.items():
+        mini.rows(
+            "UNWIND keys($pairs) AS code "
+            "MATCH (c:Concept {id: 'ICD10CM:' + code}), (t:Concept {id: 'HP:' + $pairs[code]}) "
+            f"CREATE (c)-[:{kind}]->(t)",
+            pairs=pairs,
+        )
+    mini.add_source("clinic", "visits_mini.csv", columns={"properties": "ward"})
+    return mini
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_programs():
+        pytest.skip("PostgreSQL is not installed")
+    with scratch_postgres() as url, psycopg.connect(url, autocommit=True) as client:
+        yield client, url
+
+
+@pytest.fixture
+def ehr(postgres, running):
+    """The client of an empty PostgreSQL database. The model server knows it as 'ehr', and a dead one as 'down'."""
+    client, url = postgres
+    client.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    settings = running.home.root / "settings.env"
+    # Bound, so that no other program can have the port, but not listening.
+    with socket.socket() as dead:
+        dead.bind(("127.0.0.1", 0))
+        down = url.replace(f":{client.info.port}/", f":{dead.getsockname()[1]}/")
+        settings.write_text(f"NOSOGRAPH_CONNECTIONS__EHR={url}\nNOSOGRAPH_CONNECTIONS__DOWN={down}\n")
+        yield client
+    settings.unlink()
 
 
 @pytest.fixture

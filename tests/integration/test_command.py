@@ -72,10 +72,12 @@ def test_up_names_what_is_in_its_way(command, tmp_path):
     assert not json.loads(command("status", "--json", **fresh).stdout)["server_running"]
 
 
-def test_installs_the_plugin(command, tmp_path):
+def test_installs_the_plugin(command, running, tmp_path):
     assert_one_message(command("plugin", "install", tmp_path), "has no plugins folder")
     (tmp_path / "plugins").mkdir()
-    assert "dbms.nosograph.server=127.0.0.1:" in command("plugin", "install", tmp_path).stdout
+    settings = command("plugin", "install", tmp_path).stdout
+    assert "dbms.nosograph.server=127.0.0.1:" in settings
+    assert f"dbms.nosograph.token_file={running.home.token_file}" in settings
     assert [file.name for file in (tmp_path / "plugins").iterdir()] == ["nosograph.jar"]
 
 

@@ -3,9 +3,12 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import psutil
 import pytest
 from neo4j.exceptions import ClientError, Neo4jError
+
+from nosograph.v1.call_pb2 import Call, FromPlugin
 
 SLOW = "CALL noso.embed([i IN range(1, 300000) | 'a long job, text number ' + i]) YIELD index RETURN count(*)"
 
@@ -60,3 +63,28 @@ def test_keeps_no_query_history_and_listens_on_loopback_only(db):
     for daemon in (db.stack.neo4j, db.stack.server):
         addresses = {each.laddr.ip for each in daemon.process().net_connections() if each.status == "LISTEN"}
         assert {address.removeprefix("::ffff:") for address in addresses} == {"127.0.0.1"}
+
+
+def test_the_model_server_answers_only_to_its_token(db):
+    file = db.home.token_file
+    token = file.read_text()
+    assert file.stat().st_mode & 0o777 == 0o600
+    with grpc.insecure_channel(db.stack.status()["server"], [("grpc.enable_http_proxy", 0)]) as channel:
+        info = channel.stream_stream("/nosograph.v1.InfoService/Info", FromPlugin.SerializeToString)
+        call = FromPlugin(call=Call(arguments=b'{"config": {}}'))
+        assert b"serverVersion" in next(
+            info(iter([call]), metadata=[("authorization", f"Bearer {token.strip()}")])
+        )
+        with pytest.raises(grpc.RpcError) as refusal:
+            next(info(iter([call])))
+        assert refusal.value.code() == grpc.StatusCode.UNAUTHENTICATED
+    try:
+        file.write_text("another token, of the same use")
+        with pytest.raises(ClientError, match="refuses the token"):
+            db.info()
+        file.unlink()
+        with pytest.raises(ClientError, match=r"cannot read the token.*dbms\.nosograph\.token_file"):
+            db.info()
+    finally:
+        file.touch(mode=0o600)
+        file.write_text(token)

@@ -25,10 +25,19 @@ WHERE code.id IN ['ICD10CM:E03.9', 'ICD10CM:G40.909', 'ICD10CM:I48.91', 'ICD10CM
 RETURN code.id AS code, code.name AS title, type(m) AS relation, term.id AS term, term.name AS phenotype
 ORDER BY code
 """
+PATIENTS = Path(__file__).with_name("demo_patients.csv")
+DIAGNOSES = """
+CALL noso.patient.diagnose('demo', ['ada', 'ben'], {ontology: 'OMIM', topK: 2})
+YIELD patientId, rank, diseaseName, coverage, matched, vague
+"""
 TO_PASTE = [
     "CALL noso.search('short of breath', {ontology: 'HP', topK: 5})",
     "CALL noso.map.stream('ICD10CM', 'HP', {ids: ['M54.2', 'E11.65'], topK: 3})",
     "MATCH path = (:IcdCode)-[:EXACT_MATCH]->()-[:IS_A*0..2]->(:Concept {id: 'HP:0000820'}) RETURN path",
+    "CALL noso.patient.graph('demo', 'ada') YIELD path",
+    "CALL noso.patient.phenotypes('demo', 'ben')",
+    "CALL noso.patient.cohort('demo', 'HP:0000818')",
+    "CALL noso.diagnose.next(['HP:0001083', 'HP:0002650'])",
 ]
 
 
@@ -72,8 +81,20 @@ def run_demo(stack: Stack, say: Callable[[str], None]) -> None:
         (run,) = runs or client.run("CALL noso.map.write('ICD10CM', 'HP')").rows
         say(f"  {run['written']:,} in force, {run['proposed']:,} proposed, {run['unmapped']:,} unmapped")
         show_result(client.run(SAMPLE))
+        _show_patients(stack, client, say)
     show_addresses(stack.status())
     click.echo("\nTo paste into Browser:\n")
     for query in TO_PASTE:
         click.echo(f"  {query}")
     click.echo("\nThe stack stays up until `nosograph down`.")
+
+
+def _show_patients(stack: Stack, client: Client, say: Callable[[str], None]) -> None:
+    declared = {row["name"]: row["definition"] for row in client.run("CALL noso.source.list()").rows}
+    if PATIENTS.name not in declared.get("demo", PATIENTS.name):
+        say("The source 'demo' is one of your own, and is left alone")
+        return
+    say("Declaring four invented patients as the source 'demo'")
+    shutil.copyfile(PATIENTS, stack.home.sources / PATIENTS.name)
+    client.run("CALL noso.source.add('demo', {file: $file}, {replace: true})", {"file": PATIENTS.name})
+    show_result(client.run(DIAGNOSES))

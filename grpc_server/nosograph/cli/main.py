@@ -103,14 +103,31 @@ def install(neo4j_home: Path) -> None:
     from nosograph.stack.neo4j_server import NO_QUERY_HISTORY, install_plugin
 
     click.echo(f"Installed {install_plugin(neo4j_home)}. Add to neo4j.conf, and restart Neo4j:\n")
-    for key, value in {"dbms.nosograph.server": _stack().status()["server"], **NO_QUERY_HISTORY}.items():
+    stack = _stack()
+    stack.home.create()
+    own = {
+        "dbms.nosograph.server": stack.status()["server"],
+        "dbms.nosograph.token_file": stack.home.token_file,
+    }
+    for key, value in (own | NO_QUERY_HISTORY).items():
         click.echo(f"  {key}={value}")
-    click.echo("\nThen run the model server with `nosograph serve`.")
+    click.echo("\nIf Neo4j runs as another user, name a copy of the token file that only this user can read.")
+    click.echo("Then run the model server with `nosograph serve`.")
+
+
+@main.command()
+@click.option("--patient", help="Show only the reads of the patient with this id.")
+def audit(patient: str | None) -> None:
+    """Show who read patients, from which source and when, as one JSON object a line."""
+    from nosograph.patients.audit import Audit
+
+    for read in Audit(_stack().home.root).reads(patient):
+        click.echo(json.dumps(read))
 
 
 @main.command()
 def demo() -> None:
-    """Load HPO and ICD-10-CM, map one to the other, and leave the stack up."""
+    """Load HPO and ICD-10-CM, map one to the other, diagnose invented patients, and leave the stack up."""
     from nosograph.cli.demo import run_demo
 
     run_demo(_stack(), _say)

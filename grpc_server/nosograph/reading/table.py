@@ -73,13 +73,13 @@ def _records(document: Document, delimiter: str) -> Iterator[Record]:
             yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
-        raise _QuotingError(
+        raise QuotingError(
             f"{document.name}, line {number}: the row cannot be read ({error}), as when a quote is not "
             "closed or the file is cut short. Put the whole cell in quotes, and double any quote inside it."
         ) from None
 
 
-def _layouts(document: Document, sheet: str | None = None) -> Iterator[tuple[str, Iterator[Record]]]:
+def layouts(document: Document, sheet: str | None = None) -> Iterator[tuple[str, Iterator[Record]]]:
     """Each way to see the document as rows: by sheet name in a workbook, else by delimiter."""
     if document.first_bytes.startswith(_OLD_OFFICE_MAGIC):
         raise document.error("", "this is an .xls or a workbook with a password. Save it as xlsx or CSV.")
@@ -106,10 +106,10 @@ def find_table(
     """
     tables: dict[str, Table] = {}
     unreadable = None
-    for layout, rows in _layouts(document, sheet):
+    for layout, rows in layouts(document, sheet):
         try:
             table = _under_header(document, rows, columns, required, full_rows)
-        except _QuotingError as error:
+        except QuotingError as error:
             # Quotes only make sense with the right delimiter.
             unreadable = unreadable or error
             continue
@@ -145,11 +145,11 @@ def openings(
     document: Document, count: int, sheet: str | None = None
 ) -> Iterator[tuple[list[Record], Iterator[Record]]]:
     """For telling what a table without a header holds: each layout's first filled rows, and the rest."""
-    for _, rows in _layouts(document, sheet):
+    for _, rows in layouts(document, sheet):
         filled = (row for row in rows if "".join(row[1]).strip())
         try:
             first = list(islice(filled, count))
-        except _QuotingError:
+        except QuotingError:
             continue
         yield first, filled
 
@@ -162,7 +162,7 @@ def headerless_table(
     return Table(document, _unit(document), [], frozenset(), [], body)
 
 
-class _QuotingError(NosographError):
+class QuotingError(NosographError):
     pass
 
 

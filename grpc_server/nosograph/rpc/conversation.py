@@ -4,7 +4,7 @@ import io
 import queue
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO
@@ -63,11 +63,16 @@ class Conversation:
 
     def send_rows(self, rows: Iterable[object]) -> None:
         batch = []
-        for row in rows:
-            batch.append(row)
-            if len(batch) == ROWS_PER_MESSAGE:
-                self.send(FromServer(rows=_json(batch)))
-                batch.clear()
+        try:
+            for row in rows:
+                batch.append(row)
+                if len(batch) == ROWS_PER_MESSAGE:
+                    self.send(FromServer(rows=_json(batch)))
+                    batch.clear()
+        finally:
+            # A cancelled call gives back what it holds, such as a database connection, now.
+            if isinstance(rows, Generator):
+                rows.close()
         if batch:
             self.send(FromServer(rows=_json(batch)))
 

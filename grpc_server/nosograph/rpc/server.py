@@ -1,6 +1,7 @@
 """The gRPC server."""
 
 import gc
+import hmac
 import logging
 import queue
 import signal
@@ -20,7 +21,9 @@ from nosograph.context import Context, Resources
 from nosograph.errors import NosographError
 from nosograph.rpc.conversation import Conversation
 from nosograph.rpc.services import SERVICES, Procedure
+from nosograph.secret_files import secret_in
 from nosograph.settings import Settings
+from nosograph.stack.home import Home
 from nosograph.v1.call_pb2 import Call, FromPlugin, FromServer
 
 log = logging.getLogger("nosograph")
@@ -38,12 +41,16 @@ OPTIONS = [
 class Dispatcher:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
+        self._bearer = b"Bearer " + secret_in(Home(resources.settings.home).token_file)
         # Work has a thread of its own, so that it can stop anywhere to ask the plugin.
         self._workers = ThreadPoolExecutor(2 * MAX_CALLS, thread_name_prefix="call")
 
     def handle(
         self, procedure: Procedure, incoming: Iterator[FromPlugin], rpc: grpc.ServicerContext
     ) -> Iterator[FromServer]:
+        offered = dict(rpc.invocation_metadata()).get("authorization", "")
+        if not hmac.compare_digest(str(offered).encode(), self._bearer):
+            rpc.abort(grpc.StatusCode.UNAUTHENTICATED, "The token is missing or wrong.")
         call = next(incoming).call
         conversation = Conversation(incoming, call, self._resources.snapshots)
         # Called on cancellation, on the deadline and at the end.

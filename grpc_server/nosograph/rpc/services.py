@@ -25,7 +25,23 @@ from nosograph.mapping.write import WriteConfig, write_mappings
 from nosograph.ontology.catalog import DropConfig, drop_ontology, list_ontologies
 from nosograph.ontology.load import LoadConfig, load_ontology
 from nosograph.ontology.search import SearchConfig, search
-from nosograph.v1 import diagnosis_pb2, embedding_pb2, info_pb2, mapping_pb2, ontology_pb2
+from nosograph.patients.catalog import AddConfig, add_source, drop_source, list_sources
+from nosograph.patients.chart import Period, patient_id, patient_ids
+from nosograph.patients.cohort import CohortConfig, cohort
+from nosograph.patients.diagnose import PatientDiagnoseConfig, diagnose_patients
+from nosograph.patients.drawing import GraphConfig, patient_graph
+from nosograph.patients.encounters import encounters
+from nosograph.patients.phenotypes import phenotypes
+from nosograph.patients.sources.definition import Definition
+from nosograph.v1 import (
+    diagnosis_pb2,
+    embedding_pb2,
+    info_pb2,
+    mapping_pb2,
+    ontology_pb2,
+    patient_pb2,
+    source_pb2,
+)
 
 Procedure = Callable[..., Iterable[object]]
 
@@ -62,6 +78,18 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
         "Embed": procedure(embed, texts=text_list),
         "Write": procedure(write_vectors, WriteVectorsConfig),
         "Index": procedure(index_vectors, VectorConfig),
+    },
+    _service(source_pb2): {
+        "Add": procedure(add_source, AddConfig, definition=lambda _, values: Definition.parse(values)),
+        "List": procedure(list_sources),
+        "Drop": procedure(drop_source),
+    },
+    _service(patient_pb2): {
+        "Encounters": procedure(encounters, Period, patientId=patient_id),
+        "Graph": procedure(patient_graph, GraphConfig, patientId=patient_id),
+        "Phenotypes": procedure(phenotypes, Period, patientId=patient_id),
+        "Cohort": procedure(cohort, CohortConfig),
+        "Diagnose": procedure(diagnose_patients, PatientDiagnoseConfig, patientIds=patient_ids),
     },
     _service(diagnosis_pb2): {
         "Diagnose": procedure(diagnose, DiagnoseConfig, observed=text_list),

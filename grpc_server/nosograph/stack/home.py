@@ -6,6 +6,7 @@ from pathlib import Path
 from neo4j import Driver, GraphDatabase
 
 from nosograph.errors import NosographError
+from nosograph.secret_files import secret_in
 
 USER = "neo4j"
 LOOPBACK = "127.0.0.1"
@@ -18,6 +19,10 @@ class Home:
     @property
     def imports(self) -> Path:
         return self.root / "import"
+
+    @property
+    def sources(self) -> Path:
+        return self.root / "sources"
 
     @property
     def neo4j(self) -> Path:
@@ -35,11 +40,17 @@ class Home:
     def password_file(self) -> Path:
         return self.root / "password"
 
+    @property
+    def token_file(self) -> Path:
+        """What the plugin shows the model server, so that no other local user can call it."""
+        return self.root / "token"
+
     def create(self) -> None:
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for folder in (self.imports, self.root / "sources", self.neo4j, self.logs, self.run):
+            for folder in (self.imports, self.sources, self.neo4j, self.logs, self.run):
                 folder.mkdir(mode=0o700, exist_ok=True)
+            secret_in(self.token_file)
         except OSError as error:
             raise NosographError(
                 f"Cannot write to {self.root}: {error.strerror}. Set NOSOGRAPH_HOME to a folder of yours."

@@ -42,9 +42,9 @@ def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
     for folder in ("conf", "plugins", "web"):
         (home.neo4j / folder).mkdir(exist_ok=True)
     # Links, since Neo4j garbles a path in its conf that has letters beyond ASCII.
-    for name in ("import", "logs"):
+    for name in ("import", "logs", home.token_file.name):
         if not (home.neo4j / name).exists():
-            (home.neo4j / name).symlink_to(Path("..", name), target_is_directory=True)
+            (home.neo4j / name).symlink_to(Path("..", name), target_is_directory=(home.root / name).is_dir())
     # From the class path, Browser is not found if a folder's name has a space or an accent.
     shutil.copyfile(next(library.glob("neo4j-browser-*.jar")), home.neo4j / "web" / "neo4j-browser.zip")
     install_plugin(home.neo4j)
@@ -125,6 +125,7 @@ def _write_conf(home: Home, settings: Settings) -> None:
         "server.bolt.telemetry.enabled": "false",
         **NO_QUERY_HISTORY,
         "dbms.nosograph.server": f"{LOOPBACK}:{settings.server_port}",
+        "dbms.nosograph.token_file": home.token_file.name,
     }
     extra = home.root / "neo4j.conf"
     own = extra.read_text().splitlines() if extra.is_file() else []

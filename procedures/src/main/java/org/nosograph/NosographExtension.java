@@ -56,7 +56,9 @@ public final class NosographExtension extends ExtensionFactory<NosographExtensio
       Config config = neo4j.config();
       server =
           new ModelServer(
-              config.get(NosographSettings.server), config.get(NosographSettings.timeout));
+              config.get(NosographSettings.server),
+              config.get(NosographSettings.token_file),
+              config.get(NosographSettings.timeout));
       var imports = new ImportFolder(config.get(GraphDatabaseSettings.load_csv_file_url_root));
       neo4j.procedures().registerComponent(Caller.class, call -> caller(call, imports), true);
       neo4j

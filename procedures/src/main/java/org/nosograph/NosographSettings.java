@@ -2,8 +2,10 @@ package org.nosograph;
 
 import static org.neo4j.configuration.SettingImpl.newBuilder;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import org.neo4j.configuration.Description;
+import org.neo4j.configuration.GraphDatabaseSettings;
 import org.neo4j.configuration.SettingValueParsers;
 import org.neo4j.configuration.SettingsDeclaration;
 import org.neo4j.graphdb.config.Setting;
@@ -13,6 +15,16 @@ public final class NosographSettings implements SettingsDeclaration {
   @Description("Host and port of the model server.")
   public static final Setting<String> server =
       newBuilder("dbms.nosograph.server", SettingValueParsers.STRING, "127.0.0.1:7690").build();
+
+  @Description("A file with the model server's token, relative to Neo4j's home folder.")
+  public static final Setting<Path> token_file =
+      newBuilder(
+              "dbms.nosograph.token_file",
+              SettingValueParsers.PATH,
+              Path.of("conf", "nosograph.token"))
+          .setDependency(GraphDatabaseSettings.neo4j_home)
+          .immutable()
+          .build();
 
   @Description("The deadline of one procedure call.")
   public static final Setting<Duration> timeout =

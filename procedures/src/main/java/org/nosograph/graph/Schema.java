@@ -22,6 +22,7 @@ public final class Schema {
           unique("Ontology", "name"),
           unique("MappingRun", ID),
           unique("Model", "name"),
+          unique("Source", "name"),
           UNIQUE_CONCEPTS);
 
   private Schema() {}

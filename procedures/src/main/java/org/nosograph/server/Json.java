@@ -21,6 +21,7 @@ import org.neo4j.graphdb.Path;
 import org.neo4j.graphdb.spatial.Geometry;
 import org.nosograph.NosographException;
 import org.nosograph.graph.Schema;
+import org.nosograph.virtual.VirtualPath;
 
 /** Cypher values to and from the JSON in which they cross. */
 public final class Json {
@@ -38,6 +39,11 @@ public final class Json {
     JsonDeserializer<Node> conceptById =
         (id, type, context) ->
             Conversation.transaction().findNode(Schema.CONCEPT, Schema.ID, id.getAsString());
+    JsonDeserializer<Path> virtualPath =
+        (path, type, context) ->
+            context
+                .<VirtualPath.Drawing>deserialize(path, VirtualPath.Drawing.class)
+                .toPath(Conversation.transaction());
     return new GsonBuilder()
         .serializeNulls()
         .disableHtmlEscaping()
@@ -49,6 +55,7 @@ public final class Json {
         .registerTypeHierarchyAdapter(Entity.class, refuse)
         .registerTypeHierarchyAdapter(Path.class, refuse)
         .registerTypeAdapter(Node.class, conceptById)
+        .registerTypeAdapter(Path.class, virtualPath)
         .create();
   }
 

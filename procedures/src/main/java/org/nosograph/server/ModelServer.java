@@ -4,14 +4,20 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.grpc.CallOptions;
+import io.grpc.ClientInterceptors;
 import io.grpc.ConnectivityState;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.stub.BlockingClientCall;
 import io.grpc.stub.ClientCalls;
+import io.grpc.stub.MetadataUtils;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.nosograph.NosographException;
@@ -21,12 +27,18 @@ import org.nosograph.v1.FromServer;
 /** The channel to the model server. */
 public final class ModelServer implements AutoCloseable {
   private static final Duration CONNECT_WAIT = Duration.ofSeconds(2);
+  private static final Metadata.Key<String> AUTHORIZATION =
+      Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
+  private static final String TOKEN_REMEDY =
+      "Point dbms.nosograph.token_file at the file `token` in NOSOGRAPH_HOME, or at a copy.";
 
   private final String address;
+  private final Path tokenFile;
   private final Duration timeout;
   private final ManagedChannel channel;
 
-  public ModelServer(String address, Duration timeout) {
+  public ModelServer(String address, Path tokenFile, Duration timeout) {
+    this.tokenFile = tokenFile;
     this.address = address;
     this.timeout = timeout;
     channel =
@@ -44,7 +56,22 @@ public final class ModelServer implements AutoCloseable {
   BlockingClientCall<FromPlugin, FromServer> open(MethodDescriptor<FromPlugin, FromServer> method) {
     connect();
     var options = CallOptions.DEFAULT.withDeadlineAfter(timeout.toMillis(), MILLISECONDS);
-    return ClientCalls.blockingBidiStreamingCall(channel, method, options);
+    var signed =
+        ClientInterceptors.intercept(
+            channel, MetadataUtils.newAttachHeadersInterceptor(credentials()));
+    return ClientCalls.blockingBidiStreamingCall(signed, method, options);
+  }
+
+  /** Read for each call, since the model server may make the file after Neo4j has started. */
+  private Metadata credentials() {
+    try {
+      var headers = new Metadata();
+      headers.put(AUTHORIZATION, "Bearer " + Files.readString(tokenFile).strip());
+      return headers;
+    } catch (IOException error) {
+      throw new NosographException(
+          "Neo4j cannot read the token in %s. %s".formatted(tokenFile, TOKEN_REMEDY));
+    }
   }
 
   /** After an outage gRPC backs off for minutes, but a restarted server should serve at once. */
@@ -65,6 +92,7 @@ public final class ModelServer implements AutoCloseable {
                   .formatted(address);
           case DEADLINE_EXCEEDED ->
               "The call ran past its deadline. Raise dbms.nosograph.timeout in neo4j.conf.";
+          case UNAUTHENTICATED -> "The model server refuses the token. " + TOKEN_REMEDY;
           case RESOURCE_EXHAUSTED -> "The model server is busy. Try again shortly.";
           case UNIMPLEMENTED ->
               "The model server lacks this procedure. Give it and the plugin the same version.";

@@ -1,0 +1,1 @@
+"""Patients who stay in the systems that hold them."""

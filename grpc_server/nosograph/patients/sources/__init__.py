@@ -1,0 +1,1 @@
+"""Reading patients from files and databases. No message here quotes a cell."""
