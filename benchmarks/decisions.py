@@ -60,13 +60,14 @@ def load_labels(db: Database, file: str, ontology: str) -> None:
 def traps(db: Database) -> None:
     pairs = [[row["subject_id"], row["forbidden_id"]] for row in table("mapping", "traps.tsv")]
     in_force = db.column(
-        f"UNWIND $pairs AS pair MATCH (:Concept {{id: pair[0]}})-[:{IMPLIES}]->()-[:IS_A*0..]->(:Concept {{id: pair[1]}}) "
+        "UNWIND $pairs AS pair "
+        f"MATCH (:Concept {{id: pair[0]}})-[:{IMPLIES}]->()-[:IS_A*0..]->(:Concept {{id: pair[1]}}) "
         "RETURN DISTINCT pair",
         pairs=pairs,
     )
     streamed = db.column(
-        "UNWIND $pairs AS pair CALL noso.map.stream('ICD10CM', 'HP', {ids: [pair[0]], topK: 10}) YIELD objectId, predicate "
-        "WHERE predicate IN ['exactMatch', 'broadMatch'] "
+        "UNWIND $pairs AS pair CALL noso.map.stream('ICD10CM', 'HP', {ids: [pair[0]], topK: 10}) "
+        "YIELD objectId, predicate WHERE predicate IN ['exactMatch', 'broadMatch'] "
         "MATCH (:Concept {id: objectId})-[:IS_A*0..]->(:Concept {id: pair[1]}) RETURN DISTINCT pair",
         pairs=pairs,
     )
@@ -116,7 +117,8 @@ def calibration(db: Database) -> None:
 def twin_ontologies(db: Database) -> None:
     """Two views of HPO: one by name, and one in which half of the terms go by a synonym alone."""
     terms = db.rows(
-        "MATCH (c:Concept {ontology: 'HP'}) WHERE NOT c.obsolete RETURN c.name AS name, c.synonyms AS synonyms ORDER BY c.id"
+        "MATCH (c:Concept {ontology: 'HP'}) WHERE NOT c.obsolete "
+        "RETURN c.name AS name, c.synonyms AS synonyms ORDER BY c.id"
     )
     chance = random.Random(0)
     terms = chance.sample([term for term in terms if term["synonyms"]], 4000)
@@ -147,7 +149,8 @@ def twin_ontologies(db: Database) -> None:
 
 def write_sample(db: Database, path: Path, seed: int) -> None:
     rows = db.column(
-        f"MATCH (c:IcdCode {{ontology: 'ICD10CM'}})-[m:{IMPLIES}]->(t) RETURN [c.id, c.name, type(m), t.id, t.name] ORDER BY c.id, t.id"
+        f"MATCH (c:IcdCode {{ontology: 'ICD10CM'}})-[m:{IMPLIES}]->(t) "
+        "RETURN [c.id, c.name, type(m), t.id, t.name] ORDER BY c.id, t.id"
     )
     path.write_text(
         "".join("\t".join(row) + "\n" for row in random.Random(seed).sample(rows, 200)), encoding="utf-8"
