@@ -82,6 +82,8 @@ def serve() -> None:
     """Run the model server alone, in the foreground."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    # Otherwise torch's threads spin while they wait, and training crawls once anything else wants a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from nosograph.rpc.server import serve
     from nosograph.stack.process import require_free
 

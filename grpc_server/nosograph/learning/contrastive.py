@@ -21,7 +21,7 @@ LAYER_RATE = 1.5e-4
 # A word piece is seen in few steps, and must move in those.
 WORD_RATE = 1.5e-3
 # Tokens times weights: about four minutes of two cores in bfloat16, and five in float32.
-WORK = {True: 2.0e13, False: 0.8e13}
+WORK = {True: 1.5e13, False: 0.8e13}
 
 
 @dataclass(frozen=True)
