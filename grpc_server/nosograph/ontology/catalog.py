@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from nosograph import progress
 from nosograph.config import Config
 from nosograph.context import Context
 from nosograph.errors import NosographError
@@ -37,7 +36,6 @@ class Dropped:
 
 def lock_ontologies(graph: Graph, names: Iterable[str]) -> None:
     """Makes other writers wait until the commit, so that two runs cannot both add the same thing."""
-    progress.report("Waiting for other writers")
     graph.write(
         "UNWIND $names AS name MERGE (o:Ontology {name: name}) SET o.locked = true REMOVE o.locked",
         names=sorted(names),
