@@ -90,7 +90,8 @@ def mimic_coverage(db: Database) -> None:
         db.column(
             f"MATCH (c:IcdCode {{ontology: 'ICD10CM'}})-[:{IMPLIES}]->(term) "
             "WITH replace(split(c.id, ':')[1], '.', '') AS code, term WHERE code IN $codes "
-            "RETURN [code, min(COUNT { MATCH (below)-[:IS_A*]->(term) RETURN DISTINCT below })]",
+            "WITH code, min(COUNT { MATCH (below)-[:IS_A*]->(term) RETURN DISTINCT below }) AS size "
+            "RETURN [code, size]",
             codes=list(set(codes)),
         )
     )

@@ -1,13 +1,13 @@
 """The target terms that a concept's own words, or its ancestors', make true of every case."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
 from typing import NamedTuple
 
+from nosograph.mapping.decision import lexicon
 from nosograph.mapping.decision.statement import Clause, Statement
 from nosograph.mapping.decision.subjects import is_symptom, not_a_finding
 from nosograph.mapping.decision.terms import Term, Terms
-from nosograph.mapping.decision.words import ABNORMAL, QUALIFIERS, contradict, has_contrary
+from nosograph.mapping.decision.words import ABNORMAL, QUALIFIERS, contradict, has_contrary, stem_set
 from nosograph.mapping.predicates import BROAD, EXACT
 
 # How often each kind of evidence is right. The method is in docs/mapping.md.
@@ -19,6 +19,9 @@ WORDS_ADDED = 0.93
 MEANING_MAY_SHIFT = 0.6
 INHERITED = 0.98
 SURE = 0.85
+
+_WOUNDS = stem_set(lexicon.WOUNDS)
+_MIDDLE = stem_set("middle")
 
 
 class Match(NamedTuple):
@@ -242,7 +245,12 @@ def _fits(term: Term, clause: Clause) -> bool:
     # "Brown-Sequard syndrome" is not "Brown syndrome".
     if len(term.statement.clauses[0].heads()) > 1 and not _is_vague(term) and not clause.heads() <= words:
         return False
+    # "Reiter's disease, hand" is no disease of the hand.
+    if _is_vague(term) and not words.issuperset(set(clause.phrases[0]) - QUALIFIERS):
+        return False
     left = words.difference(clause.phrases[0])
+    if not left and not _WOUNDS.isdisjoint(clause.heads()):
+        return False
     for index, phrase in enumerate(clause.phrases[1:], 1):
         # All that a vague term says is where, so it takes the whole of that: "acid-base balance".
         if (
@@ -257,10 +265,11 @@ def _fits(term: Term, clause: Clause) -> bool:
 
 
 def _what_they_place(clause: Clause) -> dict[str, set[str]]:
-    """For words such as "middle" and "second", the word after each."""
+    """For words such as "distal" and "second", the words that each may describe."""
     placed: dict[str, set[str]] = {}
     for phrase in clause.phrases:
-        for word, following in pairwise(phrase):
+        for index, word in enumerate(phrase[:-1], 1):
             if has_contrary(word) and word not in QUALIFIERS:
-                placed.setdefault(word, set()).add(following)
+                counts = word.isdigit() or word in _MIDDLE
+                placed.setdefault(word, set()).update(phrase[index : index + 1] if counts else phrase[index:])
     return placed

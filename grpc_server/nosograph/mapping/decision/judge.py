@@ -15,6 +15,7 @@ from nosograph.mapping.ranking import Ranking, retrieve
 
 # A weaker candidate is not worth a reviewer's time.
 WORTH_REVIEW = 0.4
+RIVALS = 5
 
 
 @dataclass(slots=True)
@@ -91,7 +92,7 @@ class Judge:
         # A stem and its seventh-character codes come one after the other.
         if self._related[0] != stem:
             found = self._ranking.candidates.get(stem, [])
-            self._related = stem, [relate(self._implications, stem, each, found[0].score) for each in found]
+            self._related = stem, [relate(self._implications, stem, each, found[:RIVALS]) for each in found]
         matches = self._related[1]
         if stem == subject:
             return matches

@@ -180,6 +180,9 @@ LIGHT_HEADS = (
     "abnormal syndrome joint bone region area site part episode state attack finding structure tissue"
 )
 
+# Wounds whose words mean something else away from a site: the "open bite" of the teeth.
+WOUNDS = "bite tear cut burn sting strain crush wound"
+
 # What fails in one of these has not failed in the organ that it is in.
 DEVICES = "device graft prosthesis prosthetic implant catheter stent shunt"
 

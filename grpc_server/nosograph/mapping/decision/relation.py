@@ -1,6 +1,7 @@
 """A predicate and a confidence for any candidate, whether or not the words settle it."""
 
 import math
+from collections.abc import Sequence
 
 from nosograph.mapping.decision.implied import Implications, Match, denies
 from nosograph.mapping.decision.statement import Statement, read_title
@@ -21,8 +22,11 @@ LISTED_UNDER = 0.93
 NOT_THE_NEAREST = 0.8
 
 
-def relate(implications: Implications, subject: int, candidate: Candidate, best_score: float) -> Match:
-    match = _by_words_and_hierarchy(implications, subject, candidate, best_score)
+def relate(
+    implications: Implications, subject: int, candidate: Candidate, rivals: Sequence[Candidate]
+) -> Match:
+    """`rivals` are the subject's first few candidates."""
+    match = _by_words_and_hierarchy(implications, subject, candidate, rivals)
     if candidate.verdict is not None and not implications.is_known(subject, candidate.object):
         match = _with_verdict(match, candidate.verdict)
     if candidate.evidence:
@@ -31,7 +35,7 @@ def relate(implications: Implications, subject: int, candidate: Candidate, best_
 
 
 def _by_words_and_hierarchy(
-    implications: Implications, subject: int, candidate: Candidate, best_score: float
+    implications: Implications, subject: int, candidate: Candidate, rivals: Sequence[Candidate]
 ) -> Match:
     source, target = implications.subjects.ontology, implications.objects.ontology
     found = candidate.object
@@ -44,7 +48,7 @@ def _by_words_and_hierarchy(
     ours, theirs = candidate.subject_name, candidate.object_name
     alike = f"The {ours.kind.word} '{ours.text}' is like the {theirs.kind.word} '{theirs.text}'"
     # A candidate far behind the best is seldom the right one, however alike it is.
-    likely = _likeness(candidate.score) * math.exp((candidate.score - best_score) / SCORE_SPREAD)
+    likely = _likeness(candidate.score) * math.exp((candidate.score - rivals[0].score) / SCORE_SPREAD)
     about = not_a_finding(source, subject)
     if about and about != not_a_finding(target, found):
         return Match(found, RELATED, likely / 2, f"{alike}, but the subject is about {about}.")
@@ -66,11 +70,22 @@ def _by_words_and_hierarchy(
         if match.sure and match.predicate == EXACT and match.object in target.ancestors(found):
             rationale = f"It lies below {target.concepts[match.object].id}. {implications.explain(match)}"
             return Match(found, NARROW, confidence, rationale)
-    if listed and (equal or candidate.similarity >= PARAPHRASE * ours.kind.weight):
+    if listed and equal:
         return Match(found, NARROW, confidence, f"{alike}, and is one of the things that the code covers.")
-    if listed:
-        return Match(found, RELATED, likely, f"{alike}.")
-    predicate, reason = _by_words(our_words, their_words, name, candidate.similarity)
+    # Short of that, a listed example says little of how the title relates.
+    predicate, reason = _by_words(
+        title if listed else our_words, name if listed else their_words, name, candidate.similarity
+    )
+    if predicate == RELATED or (listed and predicate == EXACT):
+        below = (
+            each
+            for each in rivals
+            if each.score >= candidate.score and found in target.ancestors(each.object)
+        )
+        if nearer := next(below, None):
+            predicate, reason = BROAD, f", and lies above the closer {target.concepts[nearer.object].id}"
+        elif listed and candidate.similarity >= PARAPHRASE:
+            predicate, reason = NARROW, ", and is one of the things that the code covers"
     return Match(found, predicate, likely, f"{alike}{reason}.")
 
 

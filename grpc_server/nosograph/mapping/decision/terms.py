@@ -113,6 +113,14 @@ class Terms:
             term for word in sorted(words) for term in index.get(word, ()) if term.statement.words <= words
         )
 
+    def tells_apart(self, word: str, other: str) -> bool:
+        """Whether two concepts here have names that differ in these words alone."""
+        frames = {term.statement.words - {word}: term.concept for term in self._by_word.get(word, ())}
+        return any(
+            frames.get(term.statement.words - {other}, term.concept) != term.concept
+            for term in self._by_word.get(other, ())
+        )
+
     def survives_modifiers(self, term: Term) -> bool:
         """Whether this ontology files most longer forms of the term under it.
 

@@ -7,19 +7,19 @@ nearest, are very likely twins. Elsewhere that proves little: most ICD codes hav
 from collections.abc import Callable, Sequence
 
 from nosograph.mapping.decision import lexicon
-from nosograph.mapping.decision.implied import Implications, Match, denies
+from nosograph.mapping.decision.implied import SURE, Implications, Match, denies
 from nosograph.mapping.decision.statement import Statement, read_title
 from nosograph.mapping.decision.subjects import not_a_finding
 from nosograph.mapping.decision.words import stem_set
 from nosograph.mapping.predicates import EXACT
 from nosograph.mapping.ranking import Candidate, Ranking
+from nosograph.ontology.merge import label_of
 
 # The share of the smaller ontology that must have a twin by name.
 SAME_DOMAIN = 0.25
 SAMPLE = 2000
 ALIKE = 0.75
 BY_TYPE_WORD = 0.95
-BY_LIKENESS = 0.88
 _TYPE_WORDS = stem_set(lexicon.TYPE_WORDS)
 
 
@@ -60,17 +60,21 @@ def find_twins(
     for subject, best in hopeful.items():
         ours, theirs = best.subject_name.text, best.object_name.text
         mutual = [each.object for each in back.get(best.object, ())] == [subject]
-        if mutual and (confidence := _confidence(read_title(ours), read_title(theirs))):
+        if mutual and (confidence := _confidence(implications, read_title(ours), read_title(theirs))):
             rationale = f"'{ours}' and '{theirs}' are each other's nearest, and neither has a twin by name."
             twins[subject] = Match(best.object, EXACT, confidence, rationale)
     return twins
 
 
-def _confidence(ours: Statement, theirs: Statement) -> float | None:
+def _confidence(implications: Implications, ours: Statement, theirs: Statement) -> float | None:
     if denies(ours, theirs) or ours.residual != theirs.residual or ours.denied != theirs.denied:
         return None
     extra, lacking = ours.words - theirs.words, theirs.words - ours.words
     if extra and lacking:
-        return BY_LIKENESS
+        both = (implications.subjects, implications.objects)
+        if len(extra) == len(lacking) == 1 and any(terms.tells_apart(*extra, *lacking) for terms in both):
+            return None
+        # Too often wrong to give a patient a finding or a disease unreviewed.
+        return None if label_of(implications.objects.ontology.name) else SURE
     # One name says all that the other does. Any more than its type makes it something narrower.
     return BY_TYPE_WORD if extra | lacking <= _TYPE_WORDS else None
