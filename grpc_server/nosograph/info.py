@@ -26,6 +26,8 @@ def info(context: Context) -> list[Fact]:
         "embeddingServer": resources.settings.embedding_url or "embedded",
         "llmModel": resources.settings.llm_model,
         "llmServer": resources.settings.llm_url or "embedded",
+        "gretrieverModel": resources.settings.gretriever_model,
+        "gretrieverServer": resources.settings.gretriever_url or "embedded",
         "textsEmbedded": resources.embeddings.computed,
         "snapshotsHeld": len(resources.snapshots),
         "cores": CORES,

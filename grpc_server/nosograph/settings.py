@@ -57,6 +57,10 @@ class Settings(BaseSettings):
     llm_api_key: ApiKey | None = None
     llm_max_tokens: int = Field(1024, ge=1)
     llm_weight: float | None = Field(None, ge=0, le=1)
+    gretriever_model: str = SMALL_LANGUAGE_MODEL
+    gretriever_graph_tokens: bool = True
+    gretriever_url: ServerUrl | None = None
+    gretriever_api_key: ApiKey | None = None
     remote_concurrency: int = Field(16, ge=1, le=1024)
     remote_timeout_seconds: float = Field(120, gt=0)
 

@@ -1,6 +1,8 @@
 """The stages that use a language model, and remote models, through Cypher."""
 
+import json
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -62,3 +64,14 @@ def test_a_served_model_maps_while_the_encoder_is_served_too(codes, tmp_path):
 def test_the_server_starts_while_its_remotes_are_down(db):
     with refusing_url() as url, configured(db, embedding_url=url, llm_url=url):
         assert "cannot be reached" in db.info()["embeddingDimensions"]
+
+
+def test_gretriever_trains_without_labels_and_then_reranks(codes):
+    trained = codes.one("CALL noso.map.train('LOCAL', 'HP', {stages: ['gretriever'], maxExamples: 8})")
+    card = json.loads(trained["card"])
+    assert sum(card["examples"].values()) == 8
+    assert (Path(card["adapterFolder"]) / "adapter_config.json").is_file()
+    rows = stream(codes, ["gretriever"])
+    assert [row["rank"] for row in rows] == [1, 2, 3, 4, 5]
+    assert "gretriever" in rows[0]["method"]
+    assert not changed(stream(codes, ["gretriever"], SURE), stream(codes, ["retrieval"], SURE))

@@ -8,26 +8,17 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from nosograph import progress
 from nosograph.errors import NosographError
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+from nosograph.learning.loop import has_fast_bfloat16
 
 
 def load_causal_model(folder: Path, device: torch.device) -> tuple[Any, Any]:
     """The frozen model and its tokenizer. A cancelled call stops at the model's next layer."""
-    # Emulated bfloat16 is slower than float32.
-    native = (
-        torch.cuda.is_bf16_supported(including_emulation=False)
-        if device.type == "cuda"
-        else torch.cpu.get_capabilities().get("avx512_bf16")
-    )
     progress.report("Loading the language model")
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
         model = AutoModelForCausalLM.from_pretrained(
             folder,
-            dtype=torch.bfloat16 if native else torch.float32,
+            dtype=torch.bfloat16 if has_fast_bfloat16(device) else torch.float32,
             use_safetensors=True,
             local_files_only=True,
             trust_remote_code=False,

@@ -13,7 +13,8 @@ from torch.nn.utils.rnn import pad_sequence
 from nosograph import progress
 from nosograph.errors import NosographError
 from nosograph.hub import model_folder
-from nosograph.llm.causal import best_device, load_causal_model
+from nosograph.learning.loop import best_device
+from nosograph.llm.causal import load_causal_model
 from nosograph.llm.prompt import A, Prompt
 from nosograph.settings import Settings
 
