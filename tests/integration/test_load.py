@@ -137,6 +137,9 @@ def test_a_retired_concept_can_come_back(db):
     db.load("hp.obo", whole)
     before = db.contents()
     assert counts(db.load("hp.obo", HPO)) == [("HP", 0, 0, 1)]
+    assert db.column("MATCH (:Concept {id: 'HP:0012735', obsolete: true})-[:IS_A]->(p) RETURN p.id") == [
+        "HP:0000118"
+    ]
     assert counts(db.load("hp.obo", whole)) == [("HP", 0, 1, 0)]
     assert db.contents() == before
 

@@ -27,6 +27,7 @@ TERMS = {
     "Type I diabetes mellitus": "Diabetes mellitus",
     "Recurrent otitis|Otitis": "Finding",
     "Pulmonary embolism|PE": "Finding",
+    "Peripheral demyelination|Demyelination": "Finding",
 }
 
 
@@ -87,6 +88,9 @@ def test_the_nearest_true_term_of_each_finding(title, expected):
         "Carrier of pertussis",
         "Sequelae of stroke",
         "Threatened stroke",
+        "Stroke suspect",
+        "Pain scale, lowest grade",
+        "Demyelination of central nervous system",
         "Maternal care for fetal anemia",
         "Newborn affected by maternal hypertension",
         "Poisoning by pertussis vaccine",
@@ -111,6 +115,7 @@ def test_a_code_inherits_unless_it_says_otherwise():
     assert implied("Cooley's disease", parent="Anemia") == {"Anemia": "broad"}
     assert implied("Thalassemia trait without anemia", parent="Anemia") == {}
     assert implied("Congenital goiter", parent="Anemia") == {"Goiter": "broad"}
+    assert implied("Sickle-cell trait", parent="Anemia") == implied("Hiccup", parent="Other anemias") == {}
     assert implied("Hiccup", parent="Cough", letter="R") == {}
 
 

@@ -79,8 +79,12 @@ def _id(ontology: Ontology, text: str, verdict: str) -> str:
 
 def _plain_predicate(source: Ontology, subject: str, target: Ontology, found: str) -> str:
     """Exact only if the two are named alike: a broad match is never more than the reviewer meant."""
-    ours = {term.statement.key for term in Terms.of(source)[source.position[subject]]}
-    theirs = {term.statement.key for term in Terms.of(target)[target.position[found]]}
+    ours = {
+        (term.statement.key, term.statement.residual) for term in Terms.of(source)[source.position[subject]]
+    }
+    theirs = {
+        (term.statement.key, term.statement.residual) for term in Terms.of(target)[target.position[found]]
+    }
     return EXACT if ours & theirs else BROAD
 
 

@@ -23,7 +23,7 @@ from nosograph.mapping.store import (
 )
 from nosograph.mapping.stream import StreamConfig
 from nosograph.ontology.catalog import lock_ontologies
-from nosograph.ontology.ontology import required_name
+from nosograph.ontology.ontology import Ontology, required_name
 
 
 class WriteConfig(StreamConfig):
@@ -59,12 +59,18 @@ def write_mappings(context: Context, source: str, target: str, config: WriteConf
         each for each in mappings_from(graph, wanted | above) if each.object in pipeline.target.position
     ]
     theirs = [each for each in stored if not each.by_machine]
-    ours = [each for each in stored if each.by_machine and each.subject in wanted]
+    ours = [each for each in stored if each.by_machine]
 
     links = list(
-        _links(decided_rows(pipeline, subjects, config, _known(pipeline, theirs)), ours, theirs, run)
+        _links(
+            pipeline.source,
+            decided_rows(pipeline, subjects, config, _known(pipeline, theirs)),
+            ours,
+            theirs,
+            run,
+        )
     )
-    replace_mappings(graph, ours, links)
+    replace_mappings(graph, [each for each in ours if each.subject in wanted], links)
     proposed = sum(kind == PROPOSED for _, kind, _, _ in links)
     mapped = {link[0] for link in links} | {each.subject for each in theirs if each.type != REJECTED}
     counts = {"written": len(links) - proposed, "proposed": proposed, "unmapped": len(wanted - mapped)}
@@ -94,9 +100,11 @@ def _known(pipeline: Pipeline, theirs: Sequence[StoredMapping]) -> Known:
     known: dict[int, dict[int, Match]] = defaultdict(dict)
     # A mapping in force outweighs a rejection of the same pair under another predicate.
     for mapping in sorted(theirs, key=lambda each: each.type != REJECTED):
-        found = pipeline.target.position[mapping.object]
-        if mapping.type == PROPOSED or pipeline.target.concepts[found].obsolete:
+        # A verdict on a term that was merged holds for its successor.
+        concept = pipeline.target.ids.find(mapping.object)
+        if mapping.type == PROPOSED or concept is None or concept.obsolete:
             continue
+        found = pipeline.target.position[concept.id]
         if mapping.type == REJECTED:
             match = Match(found, RELATED, 0.0, f"{mapping.subject} was rejected as a match.")
         else:
@@ -107,6 +115,7 @@ def _known(pipeline: Pipeline, theirs: Sequence[StoredMapping]) -> Known:
 
 
 def _links(
+    source: Ontology,
     rows: Iterator[tuple[MappingRow, bool]],
     ours: Sequence[StoredMapping],
     theirs: Sequence[StoredMapping],
@@ -116,6 +125,7 @@ def _links(
     decided = {(each.subject, each.object) for each in theirs if each.type != PROPOSED or each.reviewed}
     proposed = {(each.subject, each.object) for each in theirs if each.type == PROPOSED}
     seen = {each.subject for each in theirs if each.type != PROPOSED}
+    approved = standing | decided
     answered = {
         each.subject
         for each in theirs
@@ -125,6 +135,10 @@ def _links(
         pair = (row.subject_id, row.object_id)
         # Once a person has ruled on a subject, nothing new comes into force for it unseen.
         in_force = in_force and (row.subject_id not in seen or pair in standing)
+        stem = source.concepts[source.stem(source.position[row.subject_id])].id
+        # A seventh-character code has in force only what its stem has.
+        if stem != row.subject_id and stem in seen and (stem, row.object_id) not in approved:
+            continue
         if pair in decided or (not in_force and (pair in proposed or row.subject_id in answered)):
             continue
         properties = {

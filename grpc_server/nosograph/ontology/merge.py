@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from nosograph import progress
 from nosograph.graph import NewConcept, NewLink
 from nosograph.ontology.ontology import LIST_FIELDS, PROPERTIES
-from nosograph.ontology.release import Concept, Release, prefix_of
+from nosograph.ontology.release import IS_A, Concept, Release, prefix_of
 
 LABELS = {
     **dict.fromkeys(("HP", "MP"), "Phenotype"),
@@ -136,9 +136,13 @@ def _merge_links(merge: Merge, release: Release, stored: Mapping[LinkKey, Stored
                 if any(old.properties.get(name) != value for name, value in wanted.items()):
                     merge.link_updates.append((old.element_id, wanted))
                     count(start, "updated")
-    for (start, _, _), link in stale.items():
-        merge.removed_links.append(link.element_id)
-        count(start, "removed")
+    present = {concept.id for concept in release.concepts} | release.untouched
+    merged = {old for concept in release.concepts for old in concept.alt_ids}
+    for (start, kind, _), link in stale.items():
+        # Old records still carry a withdrawn code, and must roll up to its category.
+        if kind != IS_A or start in present or start in merged:
+            merge.removed_links.append(link.element_id)
+            count(start, "removed")
 
 
 def _properties(concept: Concept, origin: str, marks: str) -> dict[str, Any]:

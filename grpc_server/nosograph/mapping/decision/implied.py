@@ -130,6 +130,13 @@ class Implications:
                     for theirs in self.objects.within(clause)
                     if theirs.statement.denied <= ours.statement.denied and _fits(theirs, clause)
                 ]
+                # "Demyelination" may be a synonym of the peripheral kind, and the title say "central".
+                found = [
+                    each
+                    for each in found
+                    if each.is_name
+                    or not contradict(ours.statement.words, self.objects.title(each.concept).words)
+                ]
                 for theirs in found:
                     # "Portal hypertension" uses up the word "hypertension".
                     if not any(theirs.statement.words < other.statement.words for other in found):
@@ -161,7 +168,9 @@ class Implications:
         source = self.subjects.ontology
         for parent in source.parents[subject]:
             for match in self._found.get(parent, ()):
-                if not match.sure or (statement and not self._passes_to(statement, subject, own, match)):
+                if not match.sure or (
+                    statement and not self._passes_to(statement, subject, parent, own, match)
+                ):
                     continue
                 if match.ancestor is None:
                     match = match._replace(
@@ -169,13 +178,21 @@ class Implications:
                     )
                 yield match
 
-    def _passes_to(self, statement: Statement, subject: int, own: list[int], match: Match) -> bool:
+    def _passes_to(
+        self, statement: Statement, subject: int, parent: int, own: list[int], match: Match
+    ) -> bool:
         """A classification also files things together that are merely alike."""
         names = [term.statement for term in self.objects[match.object]]
         if names and denies(statement, names[0]):
             return False
         names_another = bool(own) and self.objects.ontology.ancestors(match.object).isdisjoint(own)
-        if match.vague or names_another or is_symptom(self.subjects.ontology, subject):
+        above = self.subjects.title(parent)
+        repeats_parent = statement.words >= above.words
+        # A disorder of an organ may be one of function alone.
+        if match.vague and "morphology" in (self.objects.ontology.concepts[match.object].name or ""):
+            return repeats_parent
+        leftovers = above.residual and not repeats_parent
+        if match.vague or names_another or leftovers or is_symptom(self.subjects.ontology, subject):
             return any(name.words - {ABNORMAL} <= statement.words for name in names)
         return True
 

@@ -87,7 +87,7 @@ phalanx phalanges phalangeal
 meninges meningeal
 appendix appendiceal
 face facial
-blood serum plasma circulating
+blood serum circulating
 sepsis septicemia
 childhood child
 neonatal newborn neonate

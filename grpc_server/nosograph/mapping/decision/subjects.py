@@ -18,8 +18,9 @@ _NOT_A_FINDING = {
     ),
     "an exposure or a risk": (
         r"^contact with|exposure to|\bcarrier\b|susceptibility to|\b(?:at|high) risk\b|risk (?:of|for)"
-        r"|\bsuspected\b"
+        r"|\bsuspect(?:ed)?\b|\btrait\b"
     ),
+    "a measurement": r"\b(?:scale|score)\b",
     "an external cause": r"external causes? of (?:morbidity|injury)|as the cause of|^assault",
     "a treatment": (
         r"\bdonor\b|prophyla|^vaccination|immuni[sz]ation (?:against|not)|long.term.* use of|^underdosing"
@@ -27,13 +28,18 @@ _NOT_A_FINDING = {
 }
 _CUES = {about: re.compile(pattern) for about, pattern in _NOT_A_FINDING.items()}
 _ANY_CUE = re.compile("|".join(_NOT_A_FINDING.values()))
+_CARRIER = re.compile(r"\b(?:trait|carrier)$", re.IGNORECASE)
 # In every edition of ICD-10, and known by the letter even in a list that has no chapters.
 _ICD10_LETTERS = {**dict.fromkeys("VWXY", "an external cause"), "Z": "a circumstance"}
 
 
 def not_a_finding(ontology: Ontology, position: int) -> str | None:
     """What the concept is about, if it is not something that the patient has now."""
-    title = (ontology.concepts[position].name or "").casefold()
+    concept = ontology.concepts[position]
+    title = (concept.name or "").casefold()
+    # A code that also takes healthy carriers promises no finding.
+    if any(map(_CARRIER.search, concept.inclusions)):
+        return "an exposure or a risk"
     if _ANY_CUE.search(title):
         return next(about for about, cue in _CUES.items() if cue.search(title))
     return _ICD10_LETTERS.get(_icd10_letter(ontology, position))
