@@ -72,7 +72,7 @@ def evaluate_mapping(
     for number, stage in enumerate(whole.stages, 1):
         pipeline = replace(whole, stages=whole.stages[:number])
         # Models and indexes are loaded off the clock.
-        pipeline.rank([whole.source.stem(subjects[0])], 1)
+        list(ranked_rows(pipeline, subjects[:1], 1))
         started = time.monotonic()
         rows = list(ranked_rows(pipeline, subjects, config.top_k))
         seconds = time.monotonic() - started

@@ -23,14 +23,14 @@ from nosograph.ontology.ontology import Ontology
 LAYERS = 2
 HIDDEN = 32
 # The part of a candidate's score that comes from the graph.
-GRAPH_SHARE = 0.3
+GRAPH_SHARE = 0.25
 EXAMPLES_PER_BATCH = 64
 MAX_STEPS = 80
 MAX_EPOCHS = 20
 TEMPERATURE = 0.05
 SHARE_RATE = 3e-2
 MLP_RATE = 3e-4
-BLUR = 1.0
+BLUR = 0.8
 GRAPHS_KEPT = 2
 
 
