@@ -19,7 +19,7 @@ from nosograph.ontology.ontology import PROPERTIES, Ontology, open_ontology, req
 
 DEFAULT_PROPERTIES = {"text": "embedding", "graph": "graphEmbedding"}
 OWN_PROPERTIES = frozenset({"id", "ontology", "origin", "supplied", *PROPERTIES.values()})
-# What a 2 GB heap can commit at once, with as many old numbers to replace.
+# A transaction holds all its vectors in the heap, which is 2 GB by default.
 MAX_NUMBERS = 40_000_000
 VECTORS_PER_STATEMENT = 500
 _EACH_CONCEPT = "UNWIND $ids AS id MATCH (c:Concept {id: id})"
