@@ -6,12 +6,12 @@ from collections import Counter
 
 import numpy as np
 
-from shared_data import shared_data
+from benchmarks.harness import data
 
 
 def read_cases(is_known):
     """Without the ids that the HPO release lacks, in an order that mixes the diseases."""
-    with gzip.open(shared_data("diagnosis", "cases.jsonl.gz")) as lines:
+    with gzip.open(data("diagnosis", "cases.jsonl.gz")) as lines:
         cases = [json.loads(line) for line in lines]
     for case in cases:
         for key in ("observed", "excluded"):

@@ -43,6 +43,7 @@ def delimited(delimiter):
 def test_every_kind_of_file_gives_the_same_answers(clinic):
     assert_same_as_clinic(clinic, "visits [1].tsv.gz", gzip.compress(delimited("\t").encode()))
     assert_same_as_clinic(clinic, "excel.csv", f"\ufeffVisits;;\r\n\r\n{delimited(';')};;;;;;;;\r\n")
+    assert_same_as_clinic(clinic, "edited.csv", TEXT.replace("\n", "\r\n  \n", 3))
     assert_same_as_clinic(clinic, "wide.txt", delimited("\t").encode("utf-16"), encoding="utf-16")
 
     workbook = openpyxl.Workbook()
@@ -160,9 +161,12 @@ def test_dates_take_their_order_from_the_column_or_the_definition(db):
 
 
 def test_adding_reports_what_links_and_sources_can_be_listed_and_dropped(clinic):
-    added = clinic.add_source("wide", "wide.csv", "mrn,dx1,dx2\n1,E039 R51,Q999\n", **WIDE)
+    added = clinic.add_source("wide", "wide.csv", "mrn,dx1,dx2\n1,E039 R51,Q999\n,R51,\n,,\n", **WIDE)
     assert (added["linked"], added["unlinked"]) == (2, 1)
-    assert added["notes"] == ["1 codes of ICD10CM match no loaded concept."]
+    assert added["notes"] == [
+        "Codes of ICD10CM that match no loaded concept: 1.",
+        "Rows that name no patient, and are left out: 1.",
+    ]
     with pytest.raises(ClientError, match="replace: true"):
         clinic.rows("CALL noso.source.add('wide', {file: 'visits_mini.csv'})")
     listed = clinic.rows("CALL noso.source.list()")
@@ -194,7 +198,7 @@ def test_a_definition_is_checked_at_once(db, ehr):
         ({"file": "a.csv", "content": "patient,code\n1,V707\n"}, "ICD-9 and ICD-10 codes look alike"),
         ({"file": "a.csv", "content": "patient,code\n"}, "has no row with a patient"),
         ({"file": "a.csv", "content": "1,E039\n"}, "no header row"),
-        ({"file": "a.csv", "content": TEXT + "1,2\n"}, "line 13: the row cannot be read"),
+        ({"file": "a.csv", "content": TEXT + "1,2\n"}, "line 13: the row should have the header's 9 cells"),
         ({"file": "a.csv", "content": TEXT.replace("refuted", "odd")}, "a status that is not known"),
         ({"file": "a.json", "content": '{"resourceType": "Patient"}'}, "neither valid FHIR"),
         ({"file": "a.json", "content": '{"resourceType": '}, "this is not JSON"),

@@ -74,11 +74,15 @@ class Likelihood:
 
     def scores(self, profile: Profile) -> Floats:
         """The log odds of every disease, up to a constant."""
-        scores: Floats = self.votes(profile, self.weights) @ self._evidence_of(profile.observed)
-        scores += self._priors[profile.sex]
+        scores = self._priors[profile.sex].copy()
+        # A matrix product would copy the rows, and wake BLAS's threads for microseconds of work.
+        for vote, evidence in zip(
+            self.votes(profile, self.weights), self._evidence_of(profile.observed), strict=True
+        ):
+            scores += vote * evidence
         for term in profile.excluded:
             diseases, span = row_of(self.knowledge.expected, term)
-            scores[diseases] += self._exclusions[span]
+            np.add.at(scores, diseases, self._exclusions[span])
         for term in sorted(profile.present & self._contradicted[profile.sex]):
             scores[row_of(self._contradictions[profile.sex], term)[0]] += np.log(CONTRADICTION)
         return scores
@@ -110,8 +114,8 @@ class Likelihood:
         support *= np.sqrt(10 / self.sizes)
         return support
 
-    def _evidence_of(self, terms: Sequence[int]) -> Floats:
-        """Terms by diseases. Never below 0, so that an unrelated finding rules nothing out."""
+    def _evidence_of(self, terms: Sequence[int]) -> list[Floats]:
+        """For each term, by disease. Never below 0, so that an unrelated finding rules nothing out."""
         with self._lock:
             rows = {term: self._evidence.pop(term) for term in terms if term in self._evidence}
             self._evidence |= rows
@@ -123,7 +127,7 @@ class Likelihood:
                 self._evidence |= rows
                 while len(self._evidence) * self.totals.nbytes > CACHED_BYTES:
                     del self._evidence[next(iter(self._evidence))]
-        return np.array([rows[term] for term in terms])
+        return [rows[term] for term in terms]
 
     def _fit_to_sex(self, sex: Sex) -> Floats:
         """The log of the share of each disease that a patient of this sex can show."""

@@ -106,7 +106,9 @@ class Ranker:
         disease, lineage, names = self.knowledge.diseases[index], self.knowledge.lineage, self.knowledge.names
         picture, present = self._picture(index, profile.sex), profile.present
         findings, implied = picture.findings, picture.implied
-        had = [term for term in findings if term in present]
+        had = list(filter(present.__contains__, findings))
+        missing = findings.copy()
+        matched = list(map(missing.pop, had))
         against = [names[term] for term in sorted(picture.contradictions & present)]
         against += [f"No {names[term]}" for term in profile.excluded if term in implied]
         return Diagnosis(
@@ -118,8 +120,8 @@ class Ranker:
             round(100 * len(had) / max(len(findings), 1), 1),
             len(had),
             len(findings),
-            [names[term] for term in had],
-            [name for term, name in findings.items() if term not in present][:most],
+            matched,
+            list(missing.values())[:most],
             [names[t] for t in profile.observed if t not in implied and lineage[t].isdisjoint(had)],
             against,
             profile.vague,

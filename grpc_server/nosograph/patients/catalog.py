@@ -89,6 +89,7 @@ def _checked(context: Context, name: str, definition: Definition) -> Added:
             part.check()
         coded = source.parts[0]
         entries = coded.entries(coded.table.sample(SAMPLED_ROWS))
+        orphans = len(coded.table.by_key([""]))
     if definition.file and not entries:
         raise NosographError(f"{coded.title} has no row with a patient. Check that it was exported in full.")
     codings = [coding for entry in entries for coding in entry.codings]
@@ -102,9 +103,11 @@ def _checked(context: Context, name: str, definition: Definition) -> Added:
     unlinked = Counter(code.system for code in codes if not code.links)
     described = sum(bool(code.links and code.links[0].by_description) for code in codes)
     notes = [
-        f"{count:,} codes of {system or 'no stated system'} match no loaded concept."
+        f"Codes of {system or 'no stated system'} that match no loaded concept: {count:,}."
         for system, count in unlinked.most_common(10)
     ]
+    if orphans:
+        notes.append(f"Rows that name no patient, and are left out: {orphans:,}.")
     columns = [f"{role}: {', '.join(names)}" for role, names in coded.roles.items()]
     linked = len(codes) - described - unlinked.total()
     return Added(name, columns, len(entries), linked, described, unlinked.total(), notes)

@@ -82,7 +82,7 @@ def _link(
     if ontology := next(filter(None, map(ontology_of, names)), None):
         # An ambiguous code is left unlinked.
         with suppress(NosographError):
-            if concept := ontology.ids.find(local):
+            if concept := ontology.ids.find(coding.code if prefix == ontology.name else local):
                 return Code(concept.id, concept.name or "", ontology.name, links(ontology, concept.id, False))
     described: list[Link] = []
     for each in filter(None, map(ontology_of, DESCRIBED_IN if coding.description else ())):

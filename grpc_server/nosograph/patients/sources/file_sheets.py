@@ -10,12 +10,13 @@ from pathlib import Path
 from nosograph.errors import NosographError
 from nosograph.patients.sources.definition import Definition
 from nosograph.patients.sources.documents import only_document
-from nosograph.patients.sources.memory import Memory
+from nosograph.patients.sources.memory import Memory, Unreadable
 from nosograph.patients.sources.table import Table
 from nosograph.reading.archives import ZIP_MAGIC
 from nosograph.reading.document import DEFAULT_ENCODING, Document
 from nosograph.reading.table import MAX_TITLE_ROWS, QuotingError, header_key, is_workbook, layouts
 
+NULLS = ["", "NULL", "\\N"]
 PARQUET_MAGIC = b"PAR1"
 GZIP_MAGIC = b"\x1f\x8b"
 
@@ -60,22 +61,27 @@ class TextSheet:
     def open(self, columns: Sequence[str]) -> Table:
         positions = [self.headers.index(column) for column in columns]
         magic = magic_of(self.path)
-        # DuckDB reads neither workbooks nor most encodings without an extension.
-        if magic.startswith(ZIP_MAGIC) or self.definition.encoding != DEFAULT_ENCODING:
-            return self.memory.hold_rows(self.title, len(positions), self._rows(positions), columns[0])
+        # DuckDB is fast, but takes only regular UTF-8 text. The table reader takes the rest, or names the fault.
+        if not magic.startswith(ZIP_MAGIC) and self.definition.encoding == DEFAULT_ENCODING:
+            with suppress(Unreadable):
+                return self._regular(positions, magic.startswith(GZIP_MAGIC), columns[0])
+        return self.memory.hold_rows(self.title, len(positions), self._rows(positions), columns[0])
+
+    def _regular(self, positions: Sequence[int], gzipped: bool, header: str) -> Table:
         return self.memory.hold(
             self.title,
             [f"f{position}" for position in positions],
             """read_csv(?, columns = ?, delim = ?, skip = ?, compression = ?, header = false,
-                auto_detect = false, quote = '"', escape = '"', nullstr = ['', 'NULL', '\\N'])""",
+                auto_detect = false, quote = '"', escape = '"', nullstr = ?)""",
             [
                 glob.escape(str(self.path)),
                 {f"f{position}": "VARCHAR" for position in range(len(self.headers))},
                 self.layout,
                 self.header_line,
-                "gzip" if magic.startswith(GZIP_MAGIC) else "none",
+                "gzip" if gzipped else "none",
+                NULLS,
             ],
-            columns[0],
+            header,
         )
 
     def _rows(self, positions: Sequence[int]) -> Iterator[list[str]]:
@@ -85,13 +91,15 @@ class TextSheet:
                 rows for name, rows in layouts(document, self.definition.sheet) if name == self.layout
             )
             for number, cells in rows:
-                if number <= self.header_line or not any(cells):
+                if number <= self.header_line or not "".join(cells).strip():
                     continue
                 if not is_workbook(document) and len(cells) != width:
                     raise document.error(
-                        f"line {number}", f"the row should have {width} cells, as the header."
+                        f"line {number}",
+                        f"the row should have the header's {width} cells. Put a cell that holds the separator in quotes.",
                     )
-                yield [str(cells[position]) if position < len(cells) else "" for position in positions]
+                wanted = (str(cells[position]) if position < len(cells) else "" for position in positions)
+                yield ["" if cell in NULLS else cell for cell in wanted]
 
 
 def file_sheet(

@@ -1,7 +1,6 @@
 """Files' rows, held by DuckDB in memory and sorted by key, so that a look-up reads one row group."""
 
 import os
-import re
 import uuid
 import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -24,6 +23,10 @@ _TEXTS = """unnest(from_json(?, '["VARCHAR"]'))"""
 
 
 class MemoryFull(NosographError):
+    pass
+
+
+class Unreadable(NosographError):
     pass
 
 
@@ -58,27 +61,21 @@ class Memory:
                 "Raise NOSOGRAPH_SOURCE_MEMORY, or put the rows into a database."
             ) from None
         except duckdb.Error as error:
-            line = re.search(r"CSV Error on Line: (\d+)", str(error))
-            raise NosographError(
-                f"{title}, line {line[1]}: the row cannot be read. Check that it has as many cells as the "
-                "header, that its quotes are closed, and that the file is UTF-8 or has its `encoding` named."
-                if line
-                else f"{title} cannot be read ({type(error).__name__}). Check that it is whole, that its "
-                "rows have as many cells as the header, and that it is UTF-8 or has its `encoding` named."
-            ) from None
+            raise Unreadable(f"{title} cannot be read ({type(error).__name__}). Export it again.") from None
 
     def hold(
         self, title: str, cells: Sequence[str], rows: str, parameters: Sequence[object], header: str = ""
     ) -> "HeldTable":
-        """Holds `SELECT cells FROM rows`, without the rows that lack a key or repeat its header."""
+        """Holds `SELECT cells FROM rows`, without the rows that are empty or repeat the key's header."""
         progress.report("Reading the source")
         table = HeldTable(self, title)
         texts = ", ".join(f"coalesce(trim({cell}, ' \t\u00a0'), '') AS c{n}" for n, cell in enumerate(cells))
+        filled = " OR ".join(f"c{n} <> ''" for n in range(len(cells)))
         with self.cursor(title) as cursor:
             cursor.execute(
                 f"CREATE TABLE {table.name} AS SELECT *, hash(c0) AS slot FROM (SELECT {texts} FROM {rows}) "
-                "WHERE c0 <> '' AND c0 <> ? ORDER BY slot",
-                [*parameters, header],
+                f"WHERE c0 IS DISTINCT FROM ? AND ({filled}) ORDER BY slot",
+                [*parameters, header or None],
             )
         return table
 
@@ -132,7 +129,7 @@ class HeldTable:
         return self._fetch(f"SELECT DISTINCT {names} FROM {self.name} LIMIT ?", limit)
 
     def sample(self, limit: int) -> list[Row]:
-        return self._fetch(f"{self._rows} LIMIT ?", limit)
+        return self._fetch(f"{self._rows} WHERE c0 <> '' LIMIT ?", limit)
 
     def _fetch(self, query: str, *parameters: object) -> list[Any]:
         with self._memory.cursor(self._title) as cursor:
