@@ -37,7 +37,9 @@ def write_files(db, rows):
         sql.table("synthetic").write_csv(str(db.home.sources / "rows.csv"))
         sql.table("synthetic").write_parquet(str(db.home.sources / "rows.parquet"))
         patients = sql.sql("SELECT DISTINCT patient FROM (FROM synthetic USING SAMPLE 200 ROWS)").fetchall()
-        (members,) = sql.sql("SELECT count(DISTINCT patient) FROM synthetic WHERE code LIKE 'E%'").fetchone()
+        (members,) = sql.execute(
+            "SELECT count(DISTINCT patient) FROM synthetic WHERE code LIKE 'E%'"
+        ).fetchone()
     return [patient for (patient,) in patients], members
 
 
@@ -62,6 +64,9 @@ def install_apoc(db):
     (db.home.root / "neo4j.conf").write_text("dbms.security.procedures.unrestricted=apoc.*\n")
     (db.home.neo4j / "conf" / "apoc.conf").write_text("apoc.import.file.enabled=true\n")
     db.stack.neo4j.stop()
+    # APOC takes up Hadoop if it finds it, and then misses the rest of it.
+    for jar in db.home.neo4j.glob("lib-*/hadoop-common-*.jar"):
+        jar.unlink()
     db.stack.up()
 
 

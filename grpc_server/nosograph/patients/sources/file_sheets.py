@@ -96,7 +96,7 @@ class TextSheet:
                 if not is_workbook(document) and len(cells) != width:
                     raise document.error(
                         f"line {number}",
-                        f"the row should have the header's {width} cells. Put a cell that holds the separator in quotes.",
+                        f"the row should have the header's {width} cells. Quote a cell that holds the separator.",
                     )
                 wanted = (str(cells[position]) if position < len(cells) else "" for position in positions)
                 yield ["" if cell in NULLS else cell for cell in wanted]
