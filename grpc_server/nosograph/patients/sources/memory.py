@@ -69,7 +69,7 @@ class Memory:
         """Holds `SELECT cells FROM rows`, without the rows that are empty or repeat the key's header."""
         progress.report("Reading the source")
         table = HeldTable(self, title)
-        texts = ", ".join(f"coalesce(trim({cell}, ' \t\u00a0'), '') AS c{n}" for n, cell in enumerate(cells))
+        texts = ", ".join(f"coalesce(trim({cell}), '') AS c{n}" for n, cell in enumerate(cells))
         filled = " OR ".join(f"c{n} <> ''" for n in range(len(cells)))
         with self.cursor(title) as cursor:
             cursor.execute(
