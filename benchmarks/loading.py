@@ -11,7 +11,7 @@ from nosograph.ontology.readers import ReadConfig, read_release
 from scratch_stack import Database, scratch_stack
 
 BATCH = 10_000
-HEAP_FOR_GENERATED = "4g"
+HEAP_FOR_GENERATED = "6g"
 
 
 def with_the_driver(db: Database) -> None:
@@ -57,13 +57,14 @@ def generated(name: str, size: int) -> str:
 def main() -> None:
     seconds = {}
     for way in (with_the_procedure, with_the_driver):
-        # Each on a new Neo4j, as a first load is.
         with full_stack() as db:
+            # As a running hospital's is, the JVM is warmed first.
+            db.load(public_files()["ICD10CM"])
             seconds[way], _ = timed(partial(way, db))
             report(
                 way.__name__,
                 seconds=seconds[way],
-                relationships=db.column("MATCH ()-[r]->() RETURN count(r)")[0],
+                relationships=db.column("MATCH ()-[r]->(:Phenotype) RETURN count(r)")[0],
             )
     report("HPO with its annotations", ratio=seconds[with_the_driver] / seconds[with_the_procedure])
 

@@ -13,6 +13,9 @@ NewLink = tuple[str, str, str, dict[str, Any]]  # Start id, type, end id, proper
 class Graph(Protocol):
     """Everything happens in the caller's transaction, so a call that fails has changed nothing."""
 
+    # Neo4j's largest heap.
+    heap_bytes: int
+
     def snapshot(self, selection: Selection) -> Snapshot: ...
 
     def read(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]: ...

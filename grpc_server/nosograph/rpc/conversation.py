@@ -35,6 +35,7 @@ class Conversation:
         # Bounded, so that work keeps pace with a slow reader. It ends with None or an exception.
         self.outgoing: queue.Queue[FromServer | BaseException | None] = queue.Queue(maxsize=8)
         self.ended = threading.Event()
+        self.heap_bytes = call.heap_bytes
         self._incoming = incoming
         self._fingerprints = dict(call.fingerprints)
         self._store = store

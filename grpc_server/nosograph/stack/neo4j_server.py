@@ -61,6 +61,9 @@ def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
     return [
         *command,
         f"-Xmx{settings.neo4j_heap}",
+        # A load keeps its whole transaction alive, which this collector handles fastest on few cores.
+        "-XX:+UseParallelGC",
+        f"-Xms{settings.neo4j_heap}",
         "-XX:+ExitOnOutOfMemoryError",
         "org.neo4j.server.CommunityEntryPoint",
         f"--home-dir={home.neo4j}",

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.ResourceBundle;
 import java.util.concurrent.TimeoutException;
+import org.neo4j.exceptions.KernelException;
 import org.neo4j.graphdb.Transaction;
 import org.nosograph.NosographException;
 import org.nosograph.graph.GraphWriter;
@@ -43,6 +44,7 @@ final class Conversation implements AutoCloseable {
             .setArguments(UnsafeByteOperations.unsafeWrap(Json.write(arguments)))
             .setUser(caller.user())
             .setPluginVersion(VERSION)
+            .setHeapBytes(Runtime.getRuntime().maxMemory())
             .putAllFingerprints(caller.fingerprints().committed(caller.tx()));
     unsent = FromPlugin.newBuilder().setCall(call).build();
     stream = caller.server().open(method);
@@ -67,6 +69,9 @@ final class Conversation implements AutoCloseable {
         }
       }
       return null;
+    } catch (KernelException refusal) {
+      close();
+      throw new NosographException("Neo4j refused the write: " + refusal.getMessage());
     } catch (RuntimeException | Error failure) {
       close();
       throw failure;
@@ -95,7 +100,7 @@ final class Conversation implements AutoCloseable {
     }
   }
 
-  private Answer answer(FromServer request) {
+  private Answer answer(FromServer request) throws KernelException {
     switch (request.getKindCase()) {
       case READ_FILE:
         return caller.imports().read(request.getReadFile());
