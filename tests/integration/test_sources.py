@@ -324,3 +324,17 @@ def test_the_synthea_and_phenopacket_samples(clinic):
     clinic.add_source("packets", sample(clinic, "formats", "phenopackets"))
     (packet,) = clinic.patient("encounters", "packets", "Patient 3")
     assert ("HP:0012270" in packet["codes"], packet["ruledOut"]) == (True, ["HP:0001324"])
+
+
+def test_a_column_called_status_keeps_refuted_rows_out(clinic):
+    rows = "patient,code,status\n1,E03.9,finished\n2,E03.9,Refuted\n"
+    clinic.add_source("plain", "plain.csv", rows, codeSystem="ICD10CM")
+    assert [row["patientId"] for row in clinic.patient("cohort", "plain", "ICD10CM:E03.9")] == ["1"]
+
+
+def test_a_mapping_to_a_retired_term_leads_to_its_successor(clinic):
+    clinic.rows(
+        "MATCH (a:Concept {id: 'ICD10CM:S13'}), (b:Concept {id: 'HP:0008203'}) CREATE (a)-[:BROAD_MATCH]->(b)"
+    )
+    clinic.add_source("old", "old.csv", "patient,code\n1,S13\n", codeSystem="ICD10CM")
+    assert [row["patientId"] for row in clinic.patient("cohort", "old", "HP:0000821")] == ["1"]

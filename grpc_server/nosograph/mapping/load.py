@@ -20,6 +20,7 @@ from nosograph.mapping.store import (
 )
 from nosograph.ontology.catalog import lock_ontologies
 from nosograph.ontology.identifiers import readings
+from nosograph.ontology.merge import label_of
 from nosograph.ontology.ontology import loaded_name, open_ontology
 from nosograph.ontology.release import prefix_of
 from nosograph.spreadsheet import from_text
@@ -96,7 +97,12 @@ def load_mappings(context: Context, file: str, config: MappingReadConfig) -> lis
         noTermFound=without_term,
         **counts,
     )
-    return [Imported(run, notes=skips.notes(), **counts)]
+    notes = skips.notes()
+    if any(
+        label_of(prefix_of(found)) == "IcdCode" != label_of(prefix_of(subject)) for subject, found in pairs
+    ):
+        notes.append("Some rows lead to ICD codes. Patients' codes follow only mappings that start at them.")
+    return [Imported(run, notes=notes, **counts)]
 
 
 def _read(

@@ -16,6 +16,7 @@ from nosograph.graph import Graph
 from nosograph.patients.audit import Audit
 from nosograph.patients.linking import Linker
 from nosograph.patients.sources.definition import Definition
+from nosograph.patients.systems import ontologies_for
 
 if TYPE_CHECKING:
     from nosograph.patients.sources.shelf import Shelf
@@ -106,6 +107,15 @@ def _checked(context: Context, name: str, definition: Definition) -> Added:
         f"Codes of {system or 'no stated system'} that match no loaded concept: {count:,}."
         for system, count in unlinked.most_common(10)
     ]
+    for system in sorted({coding.system for coding in codings}):
+        if {"ICD10", "ICD10CM"} <= set(ontologies_for(system, source.definition.systems)):
+            taken = {
+                code.system for coding, code in zip(codings, codes, strict=True) if coding.system == system
+            }
+            notes.append(
+                f"'{system}' names no edition, and is read as {' or '.join(sorted(taken))}. Some codes differ "
+                f"between editions: state it, as in {{systems: {{`{system}`: 'ICD10CM'}}}}."
+            )
     if orphans:
         notes.append(f"Rows that name no patient, and are left out: {orphans:,}.")
     columns = [f"{role}: {', '.join(names)}" for role, names in coded.roles.items()]

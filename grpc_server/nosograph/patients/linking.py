@@ -15,6 +15,7 @@ from nosograph.graph.snapshots import Selection
 from nosograph.mapping.predicates import BROAD, EXACT, IN_FORCE
 from nosograph.ontology.identifiers import readings
 from nosograph.ontology.ontology import Ontology, loaded_name, open_ontology
+from nosograph.ontology.release import prefix_of
 from nosograph.patients.descriptions import descriptions_of
 from nosograph.patients.sources.entry import Coding
 from nosograph.patients.systems import ontologies_for
@@ -71,11 +72,16 @@ def _link(
     coding: Coding,
 ) -> Code:
     def links(ontology: Ontology, origin: str, by_description: bool) -> list[Link]:
-        mapped = mappings_of(ontology.name).get(origin, ())
-        return [
-            Link(origin, origin, by_description),
-            *(Link(c, origin, by_description, p, score) for c, p, score in mapped),
-        ]
+        found = [Link(origin, origin, by_description)]
+        for concept, predicate, confidence in mappings_of(ontology.name).get(origin, ()):
+            # A mapping to a retired term leads to its successor, or nowhere.
+            target = ontology_of(prefix_of(concept))
+            live = target.ids.find(concept) if target else None
+            if not (live and live.obsolete):
+                found.append(
+                    Link(live.id if live else concept, origin, by_description, predicate, confidence)
+                )
+        return found
 
     prefix, local = readings(coding.code)[0] if _PREFIXED.match(coding.code) else (None, coding.code)
     names = ontologies_for(prefix or coding.system, systems)

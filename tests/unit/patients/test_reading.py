@@ -11,6 +11,7 @@ from nosograph.patients.descriptions import Descriptions
 from nosograph.patients.sources import part
 from nosograph.patients.sources.dates import iso
 from nosograph.patients.sources.definition import Definition
+from nosograph.patients.sources.fhir import fhir_rows
 from nosograph.patients.sources.memory import Memory
 from nosograph.patients.sources.shelf import Shelf
 from nosograph.patients.systems import ontologies_for
@@ -118,3 +119,20 @@ def test_a_scan_keeps_each_patient_together_with_or_without_a_filter(tmp_path, m
         patients = [entry.patient for entry in source.parts[0].scan(lambda coding: coding.code != "HP:0")]
     assert len(patients) == (300_000 if most_distinct == 2 else 257_142)
     assert len(list(groupby(patients))) == 50_000
+
+
+@pytest.mark.parametrize(
+    ("text", "date"), [("03/15/65", "1965-03-15"), ("15-MAR-65", "1965-03-15"), ("03/15/2165", "2165-03-15")]
+)
+def test_a_two_digit_year_is_in_the_past(text, date):
+    assert iso(text, lambda: "mdy") == date
+
+
+@pytest.mark.parametrize("reference", ["Group/1", "#p", "Patient?identifier=https://example.org/mrn|1"])
+def test_a_subject_that_is_no_patients_id_names_no_patient(reference):
+    condition = {
+        "resourceType": "Condition",
+        "subject": {"reference": reference},
+        "verificationStatus": {"coding": [{"display": "Refuted"}]},
+    }
+    assert [(row["patient"], row["status"]) for row in fhir_rows(condition)] == [("", "Refuted")]

@@ -52,6 +52,9 @@ def rerank(context: Context, model: StoredModel | None, ranking: Ranking) -> Non
         answers = context.resources.llm().answer(prompts, part, about=[ranking.source, ranking.target])
         for (_, candidates), shown, answer in zip(batch, options, answers, strict=True):
             _note(answer, shown)
+            # A model too weak to move the ranking has no say in what comes into force.
+            for candidate in shown.values() if weight <= SMALL_MODEL_WEIGHT else ():
+                candidate.verdict = None
             if chosen := shown.get(answer.choice):
                 chosen.score += weight
                 settle(candidates)

@@ -30,6 +30,9 @@ def iso(text: str, order: Callable[[], str]) -> str | None:
         moment = datetime.fromisoformat(_ZONE_NAME.sub("", text))
     except ValueError:
         moment = _spelled(text, order)
+        # In a record, "65" is not a year to come.
+        if moment.year > datetime.now().year + 1 and str(moment.year) not in text:
+            moment = moment.replace(year=moment.year - 100)
     midnight = not (moment.hour or moment.minute or moment.second or moment.tzinfo)
     return moment.date().isoformat() if midnight else moment.isoformat(timespec="seconds")
 

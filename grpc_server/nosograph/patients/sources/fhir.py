@@ -1,12 +1,14 @@
 """FHIR R4: Patient, Encounter, Condition and DocumentReference, alone or in a Bundle."""
 
 import base64
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 Json = dict[str, Any]
 
 _ERROR = "entered-in-error"
+_NOT_A_PATIENT_ID = re.compile(r"^#|\?|(?:^|/)(?:Group|Device|Location|Practitioner)/")
 
 
 def fhir_rows(resource: Json, ids: Mapping[str, str] | None = None) -> Iterator[Json]:
@@ -17,7 +19,11 @@ def fhir_rows(resource: Json, ids: Mapping[str, str] | None = None) -> Iterator[
         plain = url.partition("/_history/")[0].rpartition("/")[2].removeprefix("urn:uuid:")
         return (ids or {}).get(url) or plain or str((reference or {}).get("identifier", {}).get("value", ""))
 
-    kind, patient = resource["resourceType"], target(resource.get("subject"))
+    subject = resource.get("subject") or {}
+    kind, patient = resource["resourceType"], target(subject)
+    # A group, a search or a contained resource would be taken for another patient's id.
+    if _NOT_A_PATIENT_ID.search(subject.get("reference", "")):
+        patient = ""
     if kind == "Bundle":
         entries = [each for each in resource.get("entry", ()) if "resource" in each]
         known = {each.get("fullUrl"): each["resource"].get("id") for each in entries}
@@ -53,7 +59,12 @@ def _conditions(condition: Json, row: Json) -> Iterator[Json]:
     verification = condition.get("verificationStatus", {})
     # A local code may stand beside the standard one.
     codings = sorted(verification.get("coding", ()), key=lambda each: "hl7.org" not in each.get("system", ""))
-    status = codings[0].get("code") if codings else verification.get("text")
+    status = next(
+        filter(
+            None, [*(each.get("code") or each.get("display") for each in codings), verification.get("text")]
+        ),
+        None,
+    )
     concept = condition.get("code", {})
     for coding in concept.get("coding") or [{}]:
         yield row | {

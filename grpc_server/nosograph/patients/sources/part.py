@@ -136,6 +136,9 @@ class Part:
 
     def _assertion(self, status: str) -> str:
         if (key := header_key(status)) not in _ASSERTIONS or (status and not key):
+            # A column that is merely called "status" may as well be about the visit.
+            if header_key(self.roles["status"][0]) == "status" and not self._definition.columns.status:
+                return PRESENT
             raise NosographError(
                 f"{self.title}: the column '{self.roles['status'][0]}' holds a status that is not known. "
                 "Use confirmed, provisional, absent, refuted or entered-in-error."

@@ -16,7 +16,7 @@ USUAL_HEADERS = {
     "code": ("code", "codes", "icd_code", "icd_codes", "icd", "icd10", "diagnosis_code", "hpo_id"),
     "system": ("system", "code_system", "icd_version", "code_type", "vocabulary", "vocabulary_id"),
     "description": ("description", "display", "long_title"),
-    "status": ("verification_status", "assertion"),
+    "status": ("verification_status", "assertion", "diagnosis_status", "certainty", "status"),
     "sex": ("sex", "gender"),
 }
 

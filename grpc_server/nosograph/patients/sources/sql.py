@@ -137,7 +137,9 @@ class SqlTable:
     def scan(self, any_of: Mapping[int, Collection[str]] | None) -> Iterator[Row]:
         key = self._columns[0]
         query = sa.select(*self._columns).where(key.is_not(None)).order_by(key)
-        if any_of:
+        # The database spells a list otherwise than Python does, so its rows are all read.
+        kinds = (self._sheet.types[self._columns[each].name] for each in any_of or ())
+        if any_of and not any(isinstance(kind, sa.ARRAY | sa.JSON) for kind in kinds):
             query = query.where(sa.or_(*(self._among(*each, padded=True) for each in any_of.items())))
         streamed = query.execution_options(yield_per=ROWS_AT_ONCE)
         with self._sheet.database.connect() as connection, connection.execute(streamed) as rows:
