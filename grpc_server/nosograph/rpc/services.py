@@ -33,6 +33,8 @@ from nosograph.patients.drawing import GraphConfig, patient_graph
 from nosograph.patients.encounters import encounters
 from nosograph.patients.phenotypes import phenotypes
 from nosograph.patients.sources.definition import Definition
+from nosograph.text.annotate import AnnotateConfig, annotate, notes
+from nosograph.text.spans import judge_spans, span_list
 from nosograph.v1 import (
     diagnosis_pb2,
     embedding_pb2,
@@ -41,6 +43,7 @@ from nosograph.v1 import (
     ontology_pb2,
     patient_pb2,
     source_pb2,
+    text_pb2,
 )
 
 Procedure = Callable[..., Iterable[object]]
@@ -90,6 +93,10 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
         "Phenotypes": procedure(phenotypes, Period, patientId=patient_id),
         "Cohort": procedure(cohort, CohortConfig),
         "Diagnose": procedure(diagnose_patients, PatientDiagnoseConfig, patientIds=patient_ids),
+    },
+    _service(text_pb2): {
+        "Annotate": procedure(annotate, AnnotateConfig, texts=notes),
+        "Context": procedure(judge_spans, spans=span_list),
     },
     _service(diagnosis_pb2): {
         "Diagnose": procedure(diagnose, DiagnoseConfig, observed=text_list),

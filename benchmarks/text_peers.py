@@ -1,0 +1,67 @@
+"""FastHPOCR and medspaCy, as a script: JSON in, JSON out.
+
+It imports nothing of Nosograph, so that it runs in an environment of the peers' own.
+"""
+
+import json
+import sys
+import time
+from contextlib import redirect_stdout
+from pathlib import Path
+
+
+def fastest(work, repeats):
+    runs = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        result = work()
+        runs.append(time.perf_counter() - started)
+    return {"seconds": min(runs), "results": result}
+
+
+def index(obo, folder):
+    """CPU seconds of building FastHPOCR's index. Both are kept in the folder."""
+    from FastHPOCR.IndexHPO import IndexHPO
+
+    record = Path(folder) / "cpu_seconds"
+    if not record.exists():
+        record.parent.mkdir(parents=True, exist_ok=True)
+        started = time.process_time()
+        IndexHPO(obo, folder).index()
+        record.write_text(str(time.process_time() - started))
+    return float(record.read_text())
+
+
+def annotate(folder, batches, repeats):
+    from FastHPOCR.HPOAnnotator import HPOAnnotator
+
+    annotator = HPOAnnotator(str(Path(folder) / "hp.index"))
+
+    def ids(texts):
+        return [[found.hpoUri for found in annotator.annotate(text)] for text in texts]
+
+    return {name: fastest(lambda texts=texts: ids(texts), repeats) for name, texts in batches.items()}
+
+
+def context(spans, repeats):
+    import medspacy
+    from loguru import logger
+
+    # Its sentence splitter logs every token.
+    logger.remove()
+    nlp = medspacy.load(medspacy_enable=["medspacy_pyrush", "medspacy_context"])
+
+    def judge(span):
+        document = nlp.make_doc(span["text"])
+        found = document.char_span(span["start"], span["end"], "FINDING", alignment_mode="expand")
+        document.ents = [found]
+        (judged,) = nlp(document).ents
+        return {"negated": judged._.is_negated, "historical": judged._.is_historical}
+
+    return fastest(lambda: [judge(span) for span in spans], repeats)
+
+
+if __name__ == "__main__":
+    with redirect_stdout(sys.stderr):
+        answer = {"index": index, "annotate": annotate, "context": context}[sys.argv[1]](**json.load(sys.stdin))
+    json.dump(answer, sys.stdout)

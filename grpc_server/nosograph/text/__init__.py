@@ -1,0 +1,1 @@
+"""Finds the findings in clinical notes. No word of a note outlives its call."""

@@ -1,0 +1,230 @@
+"""The phrases of clinical English that say whether, when and whose a finding is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import product
+
+PRESENT, NEGATED, UNCERTAIN = "present", "negated", "uncertain"
+CURRENT, HISTORY, HYPOTHETICAL = "current", "history", "hypothetical"
+PATIENT, FAMILY, OTHER = "patient", "family", "other"
+ACUTE, CHRONIC, RECURRENT = "acute", "chronic", "recurrent"
+ASSERTION, TEMPORALITY, EXPERIENCER, COURSE = "assertion", "temporality", "experiencer", "course"
+# The first is the default.
+VALUES: dict[str, tuple[str | None, ...]] = {
+    ASSERTION: (PRESENT, NEGATED, UNCERTAIN),
+    TEMPORALITY: (CURRENT, HISTORY, HYPOTHETICAL),
+    EXPERIENCER: (PATIENT, FAMILY, OTHER),
+    COURSE: (None, ACUTE, CHRONIC, RECURRENT),
+}
+_ASPECT = {value: aspect for aspect, values in VALUES.items() for value in values if value}
+
+# How many tokens a cue reaches over.
+NEXT_TO, NEAR, CLAUSE, SENTENCE = 0, 3, 12, 80
+
+# Cues are matched without these words, and with each word of a class standing for all of it.
+SKIPPED = frozenset(
+    """a an the his her their my your its any also all both been be being currently completely entirely
+    definitely clearly maternal paternal older younger elder twin half another several s""".split()
+)
+CLASSES = {
+    "KIN": """mother father mom mum dad parent parents brother brothers sister sisters sibling siblings sib
+        sibs son sons daughter daughters aunt aunts uncle uncles cousin cousins niece nephew grandmother
+        grandfather grandparent grandparents grandma grandpa relative relatives""",
+    "CONTACT": "wife husband spouse partner friend roommate coworker colleague classmate neighbor donor",
+    "IS": "is are was were",
+    "HAS": "has have had",
+    "N": "one two three four five six seven eight nine ten few many couple",
+    "DAYS": "minute minutes hour hours day days week weeks night nights",
+    "YEARS": "month months year years yr yrs decade decades",
+    "HISTORY": "history hx",
+    "SAYS": """reports reported states stated says said notes noted noticed notices describes described
+        complains complained endorses endorsed admits observed""",
+    "SHOWS": "shows showed show reveals revealed reveal demonstrates demonstrated demonstrate",
+    "DO": "do does did don doesn didn",
+    "NOT": "not t",
+}
+
+
+@dataclass
+class Cue:
+    """By aspect, a value and its reach. The default value ends the reach of other cues."""
+
+    forward: dict[str, tuple[str, int]] = field(default_factory=dict)
+    backward: dict[str, tuple[str, int]] = field(default_factory=dict)
+    # As a heading, the values of its section.
+    section: dict[str, str] | None = None
+    # Whether its backward meaning needs the phrase to end with it, and then is its only meaning.
+    closing: bool = False
+
+
+CUES: dict[tuple[str, ...], Cue] = {}
+
+
+def _cues(patterns: str) -> Iterator[Cue]:
+    """Patterns are set apart by ";" or lines. "a|b" is either word, and "_" is none."""
+    for pattern in patterns.replace("\n", ";").split(";"):
+        for choice in product(*(part.split("|") for part in pattern.split())):
+            if words := tuple(word for word in choice if word != "_"):
+                yield CUES.setdefault(words, Cue())
+
+
+def _before(values: str, reach: int, patterns: str) -> None:
+    for cue in _cues(patterns):
+        cue.forward |= {_ASPECT[value]: (value, reach) for value in values.split()}
+
+
+def _after(values: str, reach: int, patterns: str, closing: bool = False) -> None:
+    for cue in _cues(patterns):
+        cue.backward |= {_ASPECT[value]: (value, reach) for value in values.split()}
+        cue.closing |= closing
+
+
+def _heading(values: str, patterns: str) -> None:
+    for cue in _cues(patterns):
+        cue.section = {_ASPECT[value]: value for value in values.split()}
+
+
+# False cues: each only hides the shorter cue in it.
+_before(
+    "",
+    0,
+    """no|without _|significant|interval|appreciable change|changes|increase|decrease|improvement|worsening
+    no|without relief|response|progression|difference|doubt; NOT only|just|necessarily|improve|improved
+    NOT _|well controlled|relieved|responding|respond|changed|resolved|treated|tolerate|taking|take
+    gram|hormone|receptor|rh|culture|triple negative; without difficulty|contrast|complication|delay
+    whether or NOT; can|could NOT; natural|birth|developmental|clinical HISTORY; HISTORY and physical|examination
+    HISTORY taking; KIN _|HAS SAYS; N YEARS|DAYS old; YEARS|DAYS old; prior to; old KIN; as well as
+    HAS NOT resolved; partially|partly|incompletely resolved; free air|fluid; by|per|to KIN; in may
+    as if; even if; N _|N DAYS HISTORY _|of; DAYS HISTORY _|of; old KIN with|HAS|who""",
+)
+
+_before(
+    NEGATED,
+    SENTENCE,
+    """no; without; w / o; deny|denies|denied|denying; neither; negative|neg for; free of; never
+    no|without _|further|clinical|definite evidence|sign|signs|suggestion|finding|findings of|for
+    DO NOT HAS|SHOWS|SAYS|report|endorse|exhibit|experience|complain|describe|develop|appear|feel|suggest
+    HAS NOT HAS|SAYS|experienced|developed|shown; NOT associated|accompanied with|by; rules|ruled out for
+    fails|failed to SHOWS; unremarkable for; NOT consistent with; NOT suggestive of; nothing to suggest
+    NOT known to HAS; ruled|rules out; NOT complaining of; none of; DO NOT believe|think""",
+)
+_before(NEGATED, NEAR, "NOT; nor; absence of; resolution of; no longer; ( - ); rather than; instead of")
+_before(NEGATED, NEXT_TO, "non; negative; absent; resolved")
+_after(
+    NEGATED,
+    CLAUSE,
+    """IS|HAS _|now|since|subsequently ruled out; IS|HAS _|now|since|subsequently excluded|resolved
+    IS absent|denied|negative; _|IS NOT present|seen|SAYS|found|identified|detected|appreciated|evident
+    _|IS NOT visualized|elicited|SHOWS|felt|heard|palpable|confirmed; IS no longer present|seen|evident
+    HAS NOT recurred|occurred""",
+)
+_after(NEGATED, NEAR, "_|, ruled out; _|, resolved; excluded; negative; neg; absent; denied; ( - )", closing=True)
+_after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
+_after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
+_after(NEGATED, NEAR, ":|?|- NOT present|SAYS|seen", closing=True)
+_after(PRESENT, NEAR, ":|?|- yes|y|present|positive|true|+", closing=True)
+_after(UNCERTAIN, NEAR, ":|?|- unknown|unsure|unclear|maybe|possible|possibly; ?", closing=True)
+
+_before(
+    UNCERTAIN,
+    CLAUSE,
+    """possible|possibly|probable|probably|likely|unlikely|presumed|presumably|suspected|suspect|questionable
+    perhaps|query|equivocal|whether; rule out; r / o; suspicion|suspicious|concern|concerning|worrisome of|for
+    question|possibility|suggestive of; suggests|suggesting; may|might|could HAS|represent|reflect|indicate
+    cannot exclude; cannot rule out; can|could|DO NOT exclude; can|could|DO NOT rule out; to exclude
+    differential _|diagnosis includes|include|of; evaluate|evaluation|assess|workup for; unclear|unsure if""",
+)
+_before(UNCERTAIN, NEXT_TO, "?; versus|vs")
+_after(
+    UNCERTAIN,
+    CLAUSE,
+    """cannot excluded; cannot ruled out; can|could|IS|HAS|_ NOT _|yet excluded; can|could|IS|HAS|_ NOT _|yet ruled out
+    IS _|still suspected|possible|unlikely|considered|questionable; to|should|must ruled out
+    to|should|must excluded; may|might present""",
+)
+_after(UNCERTAIN, NEAR, "_|IS likely|probable; suspected|unlikely|possible", closing=True)
+_after(UNCERTAIN, NEXT_TO, "versus|vs")
+
+_before(
+    HISTORY,
+    SENTENCE,
+    """_|past|prior|previous|remote|personal _|medical|surgical HISTORY of|significant|includes|IS|notable|positive
+    past|prior|previous|remote _|medical|surgical HISTORY; medical|surgical|social HISTORY; h / o; pmh|pmhx|psh
+    status post; s / p; used to; in past; as child|teenager|infant""",
+)
+_before(HISTORY, NEAR, "previous|previously|prior|former|formerly|remote|past|healed|HISTORY")
+_before(HISTORY, NEXT_TO, "old; ex")
+_after(HISTORY, CLAUSE, "in past; in|during childhood|infancy; as child|teenager|infant; YEARS ago|earlier; last YEARS|time")
+_after(HISTORY, NEAR, "in YEAR; in remission; status post; s / p")
+_after(HISTORY, NEXT_TO, "HISTORY")
+_before(
+    HYPOTHETICAL,
+    SENTENCE,
+    """if; unless; once; until; in case of; in event of; should he|she|they|you|patient|there; return|call|watch|monitor|look for
+    watch|look out for; risk|risks of|for; to prevent|avoid; prevention of; prophylaxis for|against
+    screening|screen|screened for; warned|counseled|counselled|educated about|on|regarding; return precautions
+    can|may|might cause|develop|lead; side effects include|including; as needed for; prn""",
+)
+_after(HYPOTHETICAL, NEXT_TO, "prophylaxis|prevention|precautions|screening|risk|vaccine|vaccination")
+
+_before(
+    FAMILY,
+    SENTENCE,
+    """KIN HAS|with|who|died|suffers|suffered|developed|:|-; KIN IS|HAS diagnosed|affected|treated|born|known
+    KIN passed away; family member|members; KIN and KIN; runs in family""",
+)
+_before(FAMILY, NEXT_TO, "KIN; KIN IS")
+_before(
+    f"{FAMILY} {HISTORY}",
+    SENTENCE,
+    """family _|medical HISTORY _|of|significant|includes|IS|notable|positive; fh|fhx; fam HISTORY
+    KIN _|HAS|with HISTORY of""",
+)
+_after(FAMILY, CLAUSE, "in _|N KIN; runs|run in family; in family; in _|N|other family member|members")
+_after(FAMILY, NEAR, "( KIN )")
+_before(OTHER, SENTENCE, "CONTACT HAS|with|who|died; CONTACT IS diagnosed; contact|contacts with")
+_after(OTHER, NEAR, "in CONTACT")
+
+_before(ACUTE, NEAR, "acute|acutely|sudden|suddenly|abrupt|subacute; new onset; sudden|acute|abrupt onset of")
+_before(CHRONIC, NEAR, "chronic|chronically|longstanding|persistent|lifelong; long standing|term")
+_before(RECURRENT, NEAR, "recurrent|recurring|repeated|relapsing|intermittent|episodic|frequent|paroxysmal")
+_before(RECURRENT, NEAR, "recurrent|repeated|multiple|frequent episodes|bouts|attacks of; recurrence of")
+_after(CHRONIC, NEAR, "IS|, chronic; for _|N YEARS")
+_after(RECURRENT, NEAR, "IS recurrent|intermittent; recurred|recurs; on and off; off and on")
+
+# Where the reach of earlier cues ends.
+_before(
+    f"{PRESENT} {CURRENT} {PATIENT}",
+    0,
+    """presents|presented|presenting; now; today; on examination|exam|admission|arrival; comes|came in|to
+    IS admitted|referred|seen|brought; patient HAS|IS|SAYS|developed; chief complaint""",
+)
+_before(f"{PRESENT} {PATIENT}", 0, "but|however|although|though|whereas|while; ,|and he|she HAS|IS|SAYS")
+_before(
+    PRESENT,
+    0,
+    """yet|except|nevertheless|despite|which|who|because|since|when|so|therefore; apart|aside from; other than
+    secondary|due to; cause|causes|source|etiology|reason|explanation of|for; positive for; ( + ); SAYS
+    ,|and HAS|IS|SHOWS; ,|and he|she|they|there|patient; , with; and with; and developed|continues|remains
+    only|just; significant|notable|remarkable for; DO HAS; given; consistent with; followed by; SHOWS""",
+)
+_before(CURRENT, 0, "but|however; complaining|complaint|complaints of; SHOWS; who IS|HAS; IS found; recent|current|new")
+_before(CURRENT, 0, "because; YEARS HISTORY of; HISTORY of present|presenting illness|complaint")
+
+_heading(f"{FAMILY} {HISTORY}", "family _|medical HISTORY; fh|fhx; fam HISTORY; family")
+_heading(
+    HISTORY,
+    """past|prior|previous _|medical|surgical|psychiatric HISTORY; medical|surgical|social HISTORY
+    pmh|pmhx|psh|pshx; past illnesses|illness; antecedents""",
+)
+_heading(NEGATED, "denies; negative for; pertinent negatives; negatives; absent")
+_heading(UNCERTAIN, "differential _|diagnosis|diagnoses; ddx; rule out")
+_heading(HYPOTHETICAL, "return precautions; warning signs; risks; call|return if|for")
+_heading(
+    "",
+    """HISTORY of present|presenting illness|complaint; hpi|cc|ros|pe|exam|examination|assessment|plan|impression
+    chief|presenting complaint; review of systems; physical|clinical exam|examination; assessment and|/ plan
+    medications|meds|allergies|vitals|labs|imaging|findings|results|diagnosis|diagnoses|subjective|objective
+    vital signs; clinical HISTORY; indication|indications; hospital course; problem list; discharge|final diagnosis|diagnoses; pertinent positives
+    positives|investigations|summary|conclusion|symptoms; positive for; current medications|problems""",
+)

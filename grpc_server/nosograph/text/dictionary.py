@@ -1,0 +1,138 @@
+"""An ontology's names as bags of stems, which no inflection or word order changes."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from nosograph import progress
+from nosograph.ontology.merge import label_of
+from nosograph.ontology.ontology import Ontology
+from nosograph.retrieval.names import Name, Names, gist
+from nosograph.text.hashes import MASK, HashTable, word_hash
+from nosograph.text.tokens import Tokens
+from nosograph.text.word_forms import LISTED_WORDS, stems_of
+
+# The rest of HPO is modifiers, frequencies and modes of inheritance, which are no findings.
+PHENOTYPIC_ABNORMALITY = "HP:0000118"
+LONGEST_NAME = 12
+SHORTEST_NAME = 3
+# A word that begins like no word of the ontology is not worth stemming.
+BEGINNING = 4
+_OPTIONAL = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
+_EITHER = re.compile(r"(\w+)(?:/| or | and/or )(\w+)")
+_UNSPECIFIED_PART = re.compile(r",? (?:of |in )?unspecified (?:site|part|organism|type|eye|ear|side|cause)s?\b")
+# What notes say in place of ontologies' wording.
+_ALSO_SAID = (
+    (re.compile(r"^Abnormal(?:ity of)?\b(?=.* morphology$| the )"), "Malformation"),
+    (re.compile(r" (?:concentration|activity)$"), ""),
+    (re.compile(r"(?<=[a-z]) (?:circulating|serum) (.*?)(?: concentration| activity)?$"), r" \1"),
+)
+
+
+class Entry(NamedTuple):
+    concept: int
+    words: tuple[str, ...]
+    weight: float
+    is_acronym: bool
+
+
+def bag_hash(stems: tuple[str, ...]) -> int:
+    return sum(map(word_hash, stems)) & MASK
+
+
+class Dictionary:
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self.is_icd = label_of(ontology.name) == "IcdCode"
+        self.findings = self._findings()
+        self.stems = {word: stems_of(word) for word in LISTED_WORDS}
+        self.hashes = {word: bag_hash(stems) for word, stems in self.stems.items()}
+        bags: dict[int, list[Entry]] = {}
+        names = Names.of(ontology, sorted(self.findings)).rows
+        for batch in progress.batches(f"Indexing {ontology.name}", names, 10_000):
+            spellings = [(name, *each) for name in batch for each in self._spellings(name)]
+            tokens = Tokens([text for _, text, _ in spellings])
+            for word in set(tokens.words) - self.stems.keys():
+                self.stems[word] = stems_of(word)
+                self.hashes[word] = bag_hash(self.stems[word])
+            words = [tokens.words[each] for each in tokens.ids[tokens.is_word].tolist()]
+            ends = np.cumsum(tokens.is_word)[tokens.is_edge].tolist()
+            for (name, text, weight), start, end in zip(spellings, ends, ends[1:], strict=False):
+                own = tuple(words[start:end])
+                if len(text) >= SHORTEST_NAME and (key := sum(map(self.hashes.__getitem__, own)) & MASK):
+                    is_acronym = len(own) == 1 and text.removesuffix("s").isupper()
+                    bags.setdefault(key, []).append(Entry(name.concept, own, weight, is_acronym))
+        self.table = HashTable(list(bags))
+        # For each key of the table, the likeliest first.
+        self.entries = [each if len(each) == 1 else sorted(each, key=self._rank) for each in bags.values()]
+        self.keys: dict[int, list[int]] = {}
+        for key, entries in bags.items():
+            for concept in {each.concept for each in entries}:
+                self.keys.setdefault(concept, []).append(key)
+        self.known_stems = {stem for stems in self.stems.values() for stem in stems}
+        self.beginnings = {word[:BEGINNING] for word in (*self.stems, *self.known_stems)}
+        self._categories: dict[int, str | None] = {}
+
+    @classmethod
+    def of(cls, ontology: Ontology) -> "Dictionary":
+        return ontology.snapshot.derive(cls, lambda: cls(ontology))
+
+    def _findings(self) -> set[int]:
+        ontology = self.ontology
+        if PHENOTYPIC_ABNORMALITY in ontology.position:
+            return ontology.descendants(ontology.position[PHENOTYPIC_ABNORMALITY]) & set(ontology.live)
+        if self.is_icd:
+            # Chapters and blocks are no codes.
+            is_code = re.compile(r"[^:]+:[A-Z]\d\w(?:\.|$)").match
+            return {each for each in ontology.live if is_code(ontology.concepts[each].id)}
+        return set(ontology.live) - {self._only_root}
+
+    def _spellings(self, name: Name) -> Iterator[tuple[str, float]]:
+        text, weight = gist(_UNSPECIFIED_PART.sub("", name.text)), name.kind.weight
+        yield text, weight
+        if (short := _OPTIONAL.sub("", text)) != text:
+            yield short, weight if self.is_icd else weight - 0.05
+        if not self.is_icd:
+            for pattern, other in _ALSO_SAID:
+                if pattern.search(short):
+                    yield pattern.sub(other, short), weight - 0.12
+        if len(_EITHER.findall(short)) == 1:
+            # "Aplasia/Hypoplasia of the thumb" is second to a name that has only one of them.
+            yield from ((_EITHER.sub(side, short), weight - 0.1) for side in (r"\1", r"\2"))
+
+    def _rank(self, entry: Entry) -> tuple[float, int]:
+        # Of R50 and R50.9, a coder takes the latter. Elsewhere the broader concept claims less.
+        depth = len(self.ontology.ancestors(entry.concept))
+        return -entry.weight, -depth if self.is_icd else depth
+
+    @cached_property
+    def _only_root(self) -> int | None:
+        ontology = self.ontology
+        roots = [each for each in ontology.live if not ontology.parents[each]]
+        is_top = len(roots) == 1 and ontology.children[roots[0]] and not self.is_icd
+        return ontology.position.get(PHENOTYPIC_ABNORMALITY, roots[0] if is_top else None)
+
+    def category(self, concept: int) -> str | None:
+        """The ICD chapter, the HPO organ system, or the like. Of several, the first by id."""
+        if concept not in self._categories:
+            parents, root = self.ontology.parents, self._only_root
+            line = (concept, *self.ontology.ancestors(concept))
+            tops = [each for each in line if root in parents[each]] or [e for e in line if not parents[e]]
+            self._categories[concept] = self.ontology.concepts[min(tops)].name if tops else None
+        return self._categories[concept]
+
+    @cached_property
+    def prose_words(self) -> frozenset[str]:
+        """The words of the definitions, which are therefore no typos."""
+        definitions = " ".join(each.definition for each in self.ontology.concepts if each.definition)
+        return frozenset(re.findall("[a-z]+", definitions.lower()))
+
+    @cached_property
+    def words_by_initial(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for word in sorted(self.stems):
+            groups.setdefault(word[0], []).append(word)
+        return groups

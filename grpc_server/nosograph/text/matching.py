@@ -1,0 +1,126 @@
+"""Finds the dictionary's names in texts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nosograph import progress
+from nosograph.text.dictionary import BEGINNING, LONGEST_NAME, Dictionary, Entry, bag_hash
+from nosograph.text.tokens import Tokens
+from nosograph.text.typos import mended
+from nosograph.text.word_forms import NORMAL, stems_of
+
+MOST_FILLERS = 3
+# How much of the confidence is left by a change of form or order, a typo, and a rival concept.
+REWORDED, MISSPELT, AMBIGUOUS = 0.95, 0.9, 0.7
+# A short word alone is a finding only as the ontology writes it: "weak" and "falling" are not.
+SHORTEST_DERIVED = 7
+# Nor is one with these: "vaginal" is no vaginismus, and "cloning" no clonus.
+EVERYDAY_ENDINGS = ("al", "ally", "ar", "ary", "ing", "ation", "ive", "ively")
+
+
+@dataclass(slots=True)
+class Match:
+    """A concept, and the first and last token of its mention."""
+
+    first: int
+    last: int
+    concept: int
+    confidence: float
+    # The token that says that all is well, as in "palate intact".
+    normal: int = 0
+    # Whether words in between belong to another mention, or to none.
+    has_gap: bool = False
+
+
+class Page:
+    """Texts as one dictionary sees them. `content` lists the tokens that are no fillers."""
+
+    def __init__(self, tokens: Tokens, dictionary: Dictionary, mend_typos: bool) -> None:
+        self.tokens, self.dictionary = tokens, dictionary
+        # By distinct word. One that is in no name has no entry.
+        self.stems: dict[str, tuple[str, ...]] = {}
+        self.typos: set[str] = set()
+        known = dictionary.hashes.get
+        hashes = [self._learn(word, mend_typos) if (h := known(word)) is None else h for word in tokens.words]
+        by_token = np.array(hashes, dtype=np.uint64)[tokens.ids]
+        self.content = np.flatnonzero(by_token)
+        self.is_known = (tokens.is_word & (by_token != 1))[self.content]
+        self.sums = np.cumsum(np.append(np.uint64(0), by_token[self.content]))
+        self.is_normal = tokens.among(NORMAL)
+        self.words: list[str] = np.array(tokens.words, dtype=object)[tokens.ids].tolist()
+
+    def _learn(self, word: str, mend_typos: bool) -> int:
+        """The hash of a word that the ontology does not spell so, or 1 if it is in no name."""
+        dictionary = self.dictionary
+        if mend_typos or word[:BEGINNING] in dictionary.beginnings or not word.isascii():
+            stems = stems_of(word)
+            if dictionary.known_stems.issuperset(stems):
+                self.stems[word] = stems
+                return bag_hash(stems)
+        if mend_typos:
+            progress.check()
+            if right := mended(word, dictionary):
+                self.typos.add(word)
+                self.stems[word] = dictionary.stems[right]
+                return dictionary.hashes[right]
+        return 1
+
+    def stems_of(self, word: str) -> tuple[str, ...]:
+        return self.dictionary.stems.get(word) or self.stems.get(word) or stems_of(word)
+
+    def names(self) -> list[Match]:
+        """Every run of words that is a name, those within longer ones included."""
+        follows = np.append(self.is_known[1:] & (np.diff(self.content) <= MOST_FILLERS + 1), False)
+        matches = []
+        starts = np.flatnonzero(self.is_known)
+        for length in range(1, LONGEST_NAME + 1):
+            found, keys = self.dictionary.table.find(self.sums[starts + length] - self.sums[starts])
+            firsts, lasts = self.content[starts[found]], self.content[starts[found] + length - 1]
+            for first, last, key in zip(firsts.tolist(), lasts.tolist(), keys.tolist(), strict=True):
+                if match := self.match(first, last, key):
+                    matches.append(match)
+            starts = starts[follows[starts + length - 1]]
+            if not len(starts):
+                break
+        return matches
+
+    def match(self, first: int, last: int, key: int) -> Match | None:
+        """The best of the names that share a bag of stems, if any fits."""
+        words = tuple(self.words[first : last + 1])
+        entries = self.dictionary.entries[key]
+        if first == last:
+            entries = [each for each in entries if self._fits_alone(first, each)]
+            if not entries:
+                return None
+        alike = [each for each in entries if each.words == words]
+        best, *rest = alike or entries
+        confidence = best.weight * (1 if alike else REWORDED if self.typos.isdisjoint(words) else MISSPELT)
+        if rest and best.is_acronym and any(each.concept != best.concept for each in rest):
+            confidence *= AMBIGUOUS
+        match = Match(first, last, best.concept, confidence)
+        if not NORMAL.isdisjoint(words) and NORMAL.isdisjoint(best.words):
+            # "Normal heart rate" says nothing of the heart's form.
+            if first == last or not (words[-1] in NORMAL or (words[0] in NORMAL and self.ends_phrase(last))):
+                return None
+            match.normal = last if words[-1] in NORMAL else first
+        return match
+
+    def _fits_alone(self, token: int, entry: Entry) -> bool:
+        word = self.words[token]
+        if entry.is_acronym:
+            is_same = word.removesuffix("s") == entry.words[0].removesuffix("s")
+            return is_same and self.tokens.quote(token, token).removesuffix("s").isupper()
+        if word.removesuffix("s") == entry.words[0].removesuffix("s"):
+            return True
+        return len(word) >= SHORTEST_DERIVED and not word.endswith(EVERYDAY_ENDINGS)
+
+    def ends_phrase(self, token: int) -> bool:
+        following = self.words[token + 1]
+        return not self.tokens.is_word[token + 1] or following in PHRASE_ENDS
+
+
+PHRASE_ENDS = frozenset(
+    """and or nor but with without in on at as that which who was were is are has have had for to by from
+    since during after before bilaterally noted seen present""".split()
+)

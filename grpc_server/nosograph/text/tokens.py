@@ -1,0 +1,126 @@
+"""The words and punctuation of many texts, as arrays."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Container, Sequence
+from functools import cache
+from itertools import count
+
+import numpy as np
+
+# Every end of a sentence, line or text becomes this token.
+STOP = "."
+# The capital of "hepatitis A", which is no article.
+LETTER_A = "A"
+_LINE = "\x01"
+_MARKS = ".,;:?()/-+" + _LINE
+_SAME_MARK = {
+    **dict(zip("![]{}=|", ".()():;", strict=True)),
+    **dict.fromkeys("*\u2022\u2010\u2011\u2013\u2014\u2212", "-"),
+    **dict.fromkeys("\n\x0b\x0c\x85\u2028\u2029", _LINE),
+    _LINE: " ",
+}
+_LAST_CHARACTER = 0xFFFF
+_ABBREVIATED = frozenset("dr mr mrs vs approx e g i st pt hx fam prof neg pos susp".split())
+_UNFINISHED = frozenset(", : / and or nor of no not for with without the a any to in denies denied".split())
+# A shorter line was ended by its writer, and not by wrapping.
+WRAPPED_LINE = 45
+
+
+@cache
+def _characters() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """By code point: the plain character, whether that is a mark, and whether the original is a capital."""
+
+    def fold(character: str) -> str:
+        if character in _SAME_MARK or character in _MARKS:
+            return _SAME_MARK.get(character, character)
+        if character.isalnum():
+            return unicodedata.normalize("NFD", character.lower())[0]
+        return character if "\u0300" <= character <= "\u036f" else " "
+
+    originals = list(map(chr, range(_LAST_CHARACTER + 1)))
+    folded = _code_points("".join(map(fold, originals)))
+    return folded, np.isin(folded, _code_points(_MARKS)), np.array([each.isupper() for each in originals])
+
+
+def _code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+
+
+class Tokens:
+    """Each array has an entry for each token. A STOP stands before and after every text."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.text = STOP + STOP.join(texts) + STOP
+        self.text_starts = np.cumsum([1, *(len(text) + 1 for text in texts)])
+        folded, marks, capitals = _characters()
+        codes = np.minimum(_code_points(self.text), _LAST_CHARACTER).astype(np.intp)
+        plain, is_mark = folded[codes], marks[codes]
+        is_letter = (plain != ord(" ")) & ~is_mark
+        joined = is_letter[1:] & is_letter[:-1]
+        is_token = is_letter | is_mark
+        starts = np.flatnonzero(is_token & np.append(True, ~joined))
+        ends = np.flatnonzero(is_token & np.append(~joined, True)) + 1
+        spaced = plain.tobytes().decode("utf-32-le")
+        for mark in _MARKS:
+            spaced = spaced.replace(mark, f" {mark} ")
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        stop, line, dash, letter_a, a = (self._numbers[each] for each in (STOP, _LINE, "-", LETTER_A, "a"))
+        self.ids = ids = np.fromiter(map(self._numbers.__getitem__, spaced.split()), np.intp, len(starts))
+        # The distinct words, which `ids` point into.
+        self.words = list(self._numbers)
+
+        capital = capitals[codes[starts]]
+        is_edge = np.zeros(len(ids), dtype=bool)
+        is_edge[np.searchsorted(starts, self.text_starts - 1)] = True
+        is_line, is_dash = ids == line, ids == dash
+        touches = starts == np.roll(ends, 1)
+        is_word = is_letter[starts]
+        is_digit = (plain[starts] >= ord("0")) & (plain[starts] <= ord("9"))
+        within_word = touches & np.roll(is_word, 1) & np.roll(touches & is_word, -1)
+        dropped = is_dash & within_word
+        inner_point = within_word & np.roll(is_digit, -1) | np.roll(self.among(_ABBREVIATED), 1)
+        dropped |= (ids == stop) & inner_point & ~is_edge
+
+        lines = np.flatnonzero(is_line | is_edge)
+        is_short = np.zeros(len(ids), dtype=bool)
+        is_short[lines] = np.diff(starts[lines], prepend=0) < WRAPPED_LINE
+        is_item = np.roll(is_dash | is_line | is_digit & np.roll(~is_word, -1), -1) | np.roll(is_line, 1)
+        is_finished = ~np.roll(self.among(_UNFINISHED), 1) & (is_short | np.roll(capital, -1))
+        dropped |= is_line & ~is_item & ~is_finished
+        ids[(ids == a) & capital & np.roll(is_word, 1)] = letter_a
+        ids[is_line] = stop
+
+        kept = np.flatnonzero(~dropped)
+        self.ids, self.starts, self.ends = ids[kept], starts[kept], ends[kept]
+        self.is_word, self.capital = is_word[kept], capital[kept]
+        self.all_capitals = self.capital & capitals[codes[self.ends - 1]]
+        self.is_stop = self.ids == stop
+        self.is_edge = is_edge[kept]
+        self.ends_line = (is_line | is_edge)[kept]
+        self.starts_line = np.roll(is_line | is_edge, 1)[kept]
+        self.is_blank_line = (is_line & np.roll(is_line, 1))[kept]
+        self.text_index = np.cumsum(self.is_edge) - 1
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def among(self, words: Container[str]) -> np.ndarray:
+        found: np.ndarray = np.fromiter(map(words.__contains__, self.words), bool, len(self.words))[self.ids]
+        return found
+
+    def quote(self, first: int, last: int) -> str:
+        return self.text[self.starts[first] : self.ends[last]]
+
+    def plain(self, first: int, last: int) -> list[str]:
+        return [self.words[each] for each in self.ids[first : last + 1].tolist()]
+
+    def covering(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first and last tokens of spans of `text`."""
+        return np.searchsorted(self.ends, starts, "right"), np.searchsorted(self.starts, ends) - 1
+
+    def within(self, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+        """Whether each token lies in one of the spans."""
+        size = len(self) + 1
+        steps = np.bincount(firsts, minlength=size) - np.bincount(lasts + 1, minlength=size)
+        return np.cumsum(steps[:-1]) > 0

@@ -1,0 +1,72 @@
+"""The stems of a note's words. They add the forms of running text to those that mapping knows."""
+
+import re
+
+from nosograph.mapping.decision import lexicon, words
+from nosograph.retrieval.trigrams import plain
+from nosograph.text.tokens import LETTER_A
+
+# Words that may stand inside a name without being part of it.
+FILLERS = frozenset(
+    """a an the of in on at his her their its s both is are was were be been being has have had
+    appears appear appeared seems seemed remains remained became very quite somewhat rather slightly
+    markedly""".split()
+)
+# Said of an organ, these deny its abnormality.
+NORMAL = frozenset("normal intact unremarkable".split())
+COORDINATORS = frozenset(", and or nor /".split())
+
+# In each group, the first stands for the rest.
+_SAME = """
+abnormal defect defective change alteration anomalous normal intact unremarkable problem involvement manifestation
+absent lack lacking
+enlarged large big
+small tiny
+wide broad widened widening broadened broadening
+short shortened shortening
+thick thickened thickening
+flat flattened flattening
+long elongated
+impaired impairment
+deficiency deficient deficit
+delay late
+fusion fused
+nevus nevi naevi
+atrophy atrophied
+stature height
+lobe lobule
+anxiety anxious
+nausea nauseated nauseous
+fever febrile
+unsteady unstable
+behavior behavioral behavioural
+vertebra vertebral
+cortex cortical cortices
+cerebellum cerebellar
+digit digital
+skeleton skeletal
+palm palmar
+ear otic
+vision visual
+"""
+_STANDS_FOR = {word: group[0] for group in map(str.split, _SAME.strip().splitlines()) for word in group}
+LISTED_WORDS = (*FILLERS, *_STANDS_FOR, *lexicon.SAME.split(), *lexicon.PHRASES, *lexicon.EMPTY.split())
+_DERIVED = re.compile(r"(?:(?<=\w{4})(?<!mega)(?<!cepha)(?<!dacty)(?<!anoma)(?<!fami)ly|(?<=\w{3})ness)$")
+_ENDINGS = re.compile(r"(?<=\w{4})(?:ity|it|ism|at|ous|ic|al|ment|i|o)$")
+_GREEK = re.compile(r"(?:(?<=plas)t|(?<=oma)t|(?<=plegi)c|(?<=pare)(?:tic|sis))$")
+_DOUBLED = re.compile(r"([bdglmnprt])\1$")
+
+
+def stems_of(word: str) -> tuple[str, ...]:
+    """None for a filler. Never cached, for the word may be a patient's."""
+    if word in FILLERS:
+        return ()
+    if word == LETTER_A or not word[0].isalnum():
+        return (word,)
+    if not word.isascii():
+        word = plain(word)
+    word = _STANDS_FOR.get(word) or _DERIVED.sub("", word)
+    word = _STANDS_FOR.get(word) or _STANDS_FOR.get(word.removesuffix("s"), word)
+    return tuple(
+        _DOUBLED.sub(r"\1", _ENDINGS.sub("", _GREEK.sub("", stem))) for stem in words.stems.__wrapped__(word)
+    )
