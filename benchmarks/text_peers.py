@@ -32,15 +32,16 @@ def index(obo, folder):
     return float(record.read_text())
 
 
-def annotate(folder, batches, repeats):
+def annotate(folder, texts, repeats):
     from FastHPOCR.HPOAnnotator import HPOAnnotator
 
     annotator = HPOAnnotator(str(Path(folder) / "hp.index"))
 
-    def ids(texts):
-        return [[found.hpoUri for found in annotator.annotate(text)] for text in texts]
+    def ids(longest):
+        return [[found.hpoUri for found in annotator.annotate(text, longest)] for text in texts]
 
-    return {name: fastest(lambda texts=texts: ids(texts), repeats) for name, texts in batches.items()}
+    run = fastest(lambda: ids(False), repeats)
+    return {"seconds": run["seconds"], "all": run["results"], "longest": ids(True)}
 
 
 def context(spans, repeats):
@@ -63,5 +64,7 @@ def context(spans, repeats):
 
 if __name__ == "__main__":
     with redirect_stdout(sys.stderr):
-        answer = {"index": index, "annotate": annotate, "context": context}[sys.argv[1]](**json.load(sys.stdin))
+        answer = {"index": index, "annotate": annotate, "context": context}[sys.argv[1]](
+            **json.load(sys.stdin)
+        )
     json.dump(answer, sys.stdout)

@@ -61,6 +61,21 @@ def test_a_served_model_maps_while_the_encoder_is_served_too(codes, tmp_path):
         assert changed(stream(codes, ["llm"]), stream(codes, ["retrieval"]))
 
 
+def test_a_served_model_reads_notes_and_nothing_of_them_is_kept(mini, tmp_path):
+    note, read = "No fever. Her sore, throbbing left knee hurts.", "CALL noso.text.annotate($note, $config)"
+    answers = mini.home.root / "cache" / "answers.sqlite"
+    answers.unlink(missing_ok=True)
+    with (
+        llama_server(model_folder(SMALL_LANGUAGE_MODEL, tmp_path), tmp_path) as url,
+        configured(mini, llm_url=url, llm_api_key=KEY),
+    ):
+        rows = mini.rows(read, note=note, config={})
+    assert "prompt eval time" in (tmp_path / "llama.log").read_text()
+    assert ("Fever", "negated") in [(row["name"], row["assertion"]) for row in rows]
+    assert all(note[row["start"] : row["end"]] == row["text"] for row in rows)
+    assert not answers.exists()
+
+
 def test_the_server_starts_while_its_remotes_are_down(db):
     with refusing_url() as url, configured(db, embedding_url=url, llm_url=url):
         assert "cannot be reached" in db.info()["embeddingDimensions"]

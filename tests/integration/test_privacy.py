@@ -28,7 +28,16 @@ def test_no_marker_reaches_the_store_a_log_a_cache_or_an_error(clinic, ehr):
     marker = f"Marker{secrets.token_hex(6)}"
     patient = f"{marker}-patient"
     rows = [
-        [patient, marker, "2024-01-31", code, system, f"{marker} description", f"{marker} note", marker]
+        [
+            patient,
+            marker,
+            "2024-01-31",
+            code,
+            system,
+            f"{marker} description",
+            f"Fever {marker} no goitre",
+            marker,
+        ]
         for code, system in (("E03.9", "10"), (f"{marker}1", "SNOMED"), (f"{marker}2", "10"))
     ]
     text = "".join(",".join(row) + "\n" for row in [HEADER, *rows])
@@ -67,6 +76,17 @@ def test_no_marker_reaches_the_store_a_log_a_cache_or_an_error(clinic, ehr):
     for procedure in ("noso.diagnose", "noso.diagnose.next"):
         fails(clinic.rows, f"CALL {procedure}($observed)", observed=[marker])
         fails(clinic.rows, f"CALL {procedure}(['HP:0001250'], $config)", config={"sex": marker})
+    note = f"{marker} has {marker} pain ({marker.upper()[:4]}), a high fever and no hedaches of {marker}."
+    annotate, context = "CALL noso.text.annotate($texts, $config)", "CALL noso.text.context($spans)"
+    for config in ({"depth": "lexical"}, {}, {"ontology": "ICD10CM"}):
+        assert clinic.rows(annotate, texts=[note], config=config)
+    assert clinic.rows(context, spans=[{"text": note, "start": 0, "end": 5}])
+    for texts in ([note, [marker]], {marker: marker}, [note * 20_000]):
+        fails(clinic.rows, annotate, texts=texts, config={})
+    fails(clinic.rows, annotate, texts=[note], config={"unknownKey": marker})
+    for span in (note, {marker: note}, {"text": [note]}, {"text": note, "start": marker, "end": 5}):
+        fails(clinic.rows, context, spans=[span])
+    assert marker not in str(clinic.rows("CALL db.stats.retrieve('QUERIES')"))
     assert clinic.column("SHOW DATABASE neo4j YIELD lastCommittedTxn") == last_commit
 
     for damaged in (

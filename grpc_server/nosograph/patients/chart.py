@@ -10,11 +10,12 @@ from pydantic import AfterValidator, Field, model_validator
 from nosograph import progress
 from nosograph.config import Config
 from nosograph.context import Context
-from nosograph.diagnosis.knowledge import Sex
+from nosograph.diagnosis.knowledge import PHENOTYPES, Sex
 from nosograph.diagnosis.sex import sex_of
 from nosograph.errors import NosographError
 from nosograph.patients.catalog import audit_of, definition_of, shelf_of
 from nosograph.patients.linking import Code, Linker
+from nosograph.patients.notes import NoteReader, NotesConfig
 from nosograph.patients.sources.dates import iso
 from nosograph.patients.sources.entry import Entry
 
@@ -54,6 +55,10 @@ class Period(Config):
         return _not_after(self.since or "", start) and _not_after(start, self.until or "")
 
 
+class FindingsConfig(Period, NotesConfig):
+    pass
+
+
 def _not_after(first: str, second: str) -> bool:
     """As far as both are precise, so that a day includes all its hours."""
     shared = min(len(first), len(second), _LOCAL)
@@ -67,6 +72,8 @@ class Encounter:
     # Each with its assertion.
     codes: list[tuple[Code, str]]
     notes: list[str]
+    # What the notes say of the patient, like the codes.
+    mentions: list[tuple[Code, str]]
     properties: dict[str, str]
 
 
@@ -95,6 +102,7 @@ def read_charts(
 ) -> Iterator[Chart]:
     """The one way to a patient's rows, and audited."""
     definition = definition_of(context.graph, name)
+    notes = NoteReader(context, PHENOTYPES, period.notes if isinstance(period, NotesConfig) else "none")
     with shelf_of(context).reading(definition) as source:
         linker = Linker(context.graph, source.definition.systems)
         for batch in progress.batches("Reading patients", list(dict.fromkeys(patients)), PATIENTS_AT_ONCE):
@@ -107,7 +115,7 @@ def read_charts(
                     "and leading zeros count."
                 )
             for patient in batch:
-                yield _chart(patient, entries[patient], linker, period)
+                yield _chart(patient, entries[patient], linker, notes, period)
 
 
 def read_chart(context: Context, procedure: str, name: str, patient: str, period: Period) -> Chart:
@@ -115,7 +123,9 @@ def read_chart(context: Context, procedure: str, name: str, patient: str, period
     return chart
 
 
-def _chart(patient: str, entries: Sequence[Entry], linker: Linker, period: Period) -> Chart:
+def _chart(
+    patient: str, entries: Sequence[Entry], linker: Linker, notes: NoteReader, period: Period
+) -> Chart:
     groups: dict[tuple[str, str | None], list[Entry]] = {}
     for entry in entries:
         if entry.encounter or entry.codings or entry.note or entry.time:
@@ -133,6 +143,7 @@ def _chart(patient: str, entries: Sequence[Entry], linker: Linker, period: Perio
                     start,
                     [distinct[key] for key in sorted(distinct)],
                     sorted({each.note for each in group if each.note}),
+                    [(code, assertion) for _, code, assertion in notes.findings(group)],
                     _properties(group),
                 )
             )

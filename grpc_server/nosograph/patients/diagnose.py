@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from nosograph.context import Context
 from nosograph.diagnosis.profile import make_profile
 from nosograph.diagnosis.ranking import Diagnosis, Ranker, RankingConfig, open_ranker
-from nosograph.patients.chart import Chart, Period, read_charts
+from nosograph.patients.chart import Chart, FindingsConfig, read_charts
 from nosograph.patients.phenotypes import findings_of
 from nosograph.patients.sources.entry import NEGATED, PRESENT
 
 
-class PatientDiagnoseConfig(Period, RankingConfig):
+class PatientDiagnoseConfig(FindingsConfig, RankingConfig):
     pass
 
 

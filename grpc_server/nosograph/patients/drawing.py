@@ -13,17 +13,18 @@ from nosograph.graph import Graph
 from nosograph.ontology.ontology import loaded_name, open_ontology
 from nosograph.patients.audit import Audit
 from nosograph.patients.catalog import audit_of
-from nosograph.patients.chart import Chart, Period, read_chart
+from nosograph.patients.chart import Chart, FindingsConfig, read_chart
 from nosograph.patients.diagnose import diagnoses_of
 from nosograph.patients.phenotypes import findings_of
 from nosograph.patients.sources.entry import NEGATED, PRESENT, UNCERTAIN
 
 # Browser holds ids as JavaScript numbers, which are exact up to 53 bits.
 ID_DIGITS = 13
+_TO_MENTION = {PRESENT: "NOTES", UNCERTAIN: "SUSPECTS"}
 _TO_PHENOTYPE = {PRESENT: "HAS_PHENOTYPE", UNCERTAIN: "MAY_HAVE_PHENOTYPE", NEGATED: "LACKS_PHENOTYPE"}
 
 
-class GraphConfig(Period):
+class GraphConfig(FindingsConfig):
     diagnoses: Annotated[int, Field(ge=0, le=100)] = 3
     ontology: str | None = None
 
@@ -64,6 +65,9 @@ def _encounters(patient: Virtual, chart: Chart) -> Iterator[Edge]:
         note = {"note": "\n\n".join(each.notes)}
         encounter = Virtual("Encounter", each.id or "", each.properties | facts | note)
         yield patient, "HAS_ENCOUNTER", encounter, {}
+        for code, assertion in each.mentions:
+            if assertion in _TO_MENTION:
+                yield encounter, _TO_MENTION[assertion], code.links[0].concept, {"text": code.links[0].quote}
         for code, assertion in each.codes:
             if assertion not in (PRESENT, UNCERTAIN):
                 continue

@@ -35,9 +35,13 @@ class Link(NamedTuple):
     by_description: bool
     predicate: str | None = None
     confidence: float | None = None
+    # The words of a note that name the concept.
+    quote: str | None = None
 
     @property
     def steps(self) -> str:
+        if self.quote:
+            return f" '{self.quote}' names {self.concept}"
         described = f" described as {self.origin}" if self.by_description else ""
         return described + (f" {self.predicate} {self.concept}" if self.predicate else "")
 

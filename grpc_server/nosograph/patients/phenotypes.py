@@ -8,7 +8,7 @@ from nosograph.context import Context
 from nosograph.diagnosis.knowledge import PHENOTYPES
 from nosograph.mapping.predicates import BROAD
 from nosograph.ontology.ontology import Ontology, open_ontology
-from nosograph.patients.chart import Chart, Encounter, Period, read_chart
+from nosograph.patients.chart import Chart, Encounter, FindingsConfig, read_chart
 from nosograph.patients.linking import Code, Link
 from nosograph.patients.sources.entry import NEGATED, PRESENT, UNCERTAIN, VOID
 
@@ -41,7 +41,7 @@ class Phenotype:
     by_description: bool
 
 
-def phenotypes(context: Context, source: str, patient_id: str, config: Period) -> Iterator[Phenotype]:
+def phenotypes(context: Context, source: str, patient_id: str, config: FindingsConfig) -> Iterator[Phenotype]:
     chart = read_chart(context, "noso.patient.phenotypes", source, patient_id, config)
     hpo = open_ontology(context.graph, PHENOTYPES)
     for finding in findings_of(chart, hpo):
@@ -53,7 +53,7 @@ def phenotypes(context: Context, source: str, patient_id: str, config: Period) -
             finding.assertion,
             list(dict.fromkeys(evidence(each.id, each.start, code, link) for each, code, link in reasons)),
             list(dict.fromkeys(each.encounter.id for each in reasons if each.encounter.id)),
-            list(dict.fromkeys(each.code.id for each in reasons)),
+            list(dict.fromkeys(each.code.id for each in reasons if not each.link.quote)),
             min(starts, default=None),
             max(starts, default=None),
             all(each.link.by_description for each in reasons),
@@ -64,7 +64,7 @@ def findings_of(chart: Chart, hpo: Ontology) -> list[Finding]:
     """One for each term. What a patient once had is present, even if it was absent at another time."""
     found: dict[int, Finding] = {}
     for encounter in chart.encounters:
-        for code, assertion in encounter.codes:
+        for code, assertion in (*encounter.codes, *encounter.mentions):
             for link in code.links if assertion != VOID else ():
                 # Who lacks a thing may still have something else of its kind.
                 if link.concept not in hpo.position or (assertion == NEGATED and link.predicate == BROAD):

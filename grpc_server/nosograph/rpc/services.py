@@ -26,7 +26,7 @@ from nosograph.ontology.catalog import DropConfig, drop_ontology, list_ontologie
 from nosograph.ontology.load import LoadConfig, load_ontology
 from nosograph.ontology.search import SearchConfig, search
 from nosograph.patients.catalog import AddConfig, add_source, drop_source, list_sources
-from nosograph.patients.chart import Period, patient_id, patient_ids
+from nosograph.patients.chart import FindingsConfig, Period, patient_id, patient_ids
 from nosograph.patients.cohort import CohortConfig, cohort
 from nosograph.patients.diagnose import PatientDiagnoseConfig, diagnose_patients
 from nosograph.patients.drawing import GraphConfig, patient_graph
@@ -90,7 +90,7 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
     _service(patient_pb2): {
         "Encounters": procedure(encounters, Period, patientId=patient_id),
         "Graph": procedure(patient_graph, GraphConfig, patientId=patient_id),
-        "Phenotypes": procedure(phenotypes, Period, patientId=patient_id),
+        "Phenotypes": procedure(phenotypes, FindingsConfig, patientId=patient_id),
         "Cohort": procedure(cohort, CohortConfig),
         "Diagnose": procedure(diagnose_patients, PatientDiagnoseConfig, patientIds=patient_ids),
     },

@@ -24,7 +24,7 @@ NEXT_TO, NEAR, CLAUSE, SENTENCE = 0, 3, 12, 80
 # Cues are matched without these words, and with each word of a class standing for all of it.
 SKIPPED = frozenset(
     """a an the his her their my your its any also all both been be being currently completely entirely
-    definitely clearly maternal paternal older younger elder twin half another several s""".split()
+    definitely clearly maternal paternal older younger elder twin half another several""".split()
 )
 CLASSES = {
     "KIN": """mother father mom mum dad parent parents brother brothers sister sisters sibling siblings sib
@@ -101,7 +101,7 @@ _before(
 _before(
     NEGATED,
     SENTENCE,
-    """no; without; w / o; deny|denies|denied|denying; neither; negative|neg for; free of; never
+    """no; without; w / o; deny|denies|denied|denying; neither; _|IS negative|neg for; free of; never
     no|without _|further|clinical|definite evidence|sign|signs|suggestion|finding|findings of|for
     DO NOT HAS|SHOWS|SAYS|report|endorse|exhibit|experience|complain|describe|develop|appear|feel|suggest
     HAS NOT HAS|SAYS|experienced|developed|shown; NOT associated|accompanied with|by; rules|ruled out for
@@ -118,7 +118,9 @@ _after(
     _|IS NOT visualized|elicited|SHOWS|felt|heard|palpable|confirmed; IS no longer present|seen|evident
     HAS NOT recurred|occurred""",
 )
-_after(NEGATED, NEAR, "_|, ruled out; _|, resolved; excluded; negative; neg; absent; denied; ( - )", closing=True)
+_after(
+    NEGATED, NEAR, "_|, ruled out; _|, resolved; excluded; negative; neg; absent; denied; ( - )", closing=True
+)
 _after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
 _after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
 _after(NEGATED, NEAR, ":|?|- NOT present|SAYS|seen", closing=True)
@@ -154,13 +156,17 @@ _before(
 )
 _before(HISTORY, NEAR, "previous|previously|prior|former|formerly|remote|past|healed|HISTORY")
 _before(HISTORY, NEXT_TO, "old; ex")
-_after(HISTORY, CLAUSE, "in past; in|during childhood|infancy; as child|teenager|infant; YEARS ago|earlier; last YEARS|time")
+_after(
+    HISTORY,
+    CLAUSE,
+    "in past; in|during childhood|infancy; as child|teenager|infant; YEARS ago|earlier; last YEARS|time",
+)
 _after(HISTORY, NEAR, "in YEAR; in remission; status post; s / p")
 _after(HISTORY, NEXT_TO, "HISTORY")
 _before(
     HYPOTHETICAL,
     SENTENCE,
-    """if; unless; once; until; in case of; in event of; should he|she|they|you|patient|there; return|call|watch|monitor|look for
+    """_|call|return if; unless; once; until; in case of; in event of; should he|she|they|you|patient|there; return|call|watch|monitor|look for
     watch|look out for; risk|risks of|for; to prevent|avoid; prevention of; prophylaxis for|against
     screening|screen|screened for; warned|counseled|counselled|educated about|on|regarding; return precautions
     can|may|might cause|develop|lead; side effects include|including; as needed for; prn""",
@@ -173,7 +179,7 @@ _before(
     """KIN HAS|with|who|died|suffers|suffered|developed|:|-; KIN IS|HAS diagnosed|affected|treated|born|known
     KIN passed away; family member|members; KIN and KIN; runs in family""",
 )
-_before(FAMILY, NEXT_TO, "KIN; KIN IS")
+_before(FAMILY, NEXT_TO, "KIN _|IS|s")
 _before(
     f"{FAMILY} {HISTORY}",
     SENTENCE,
@@ -208,7 +214,11 @@ _before(
     ,|and HAS|IS|SHOWS; ,|and he|she|they|there|patient; , with; and with; and developed|continues|remains
     only|just; significant|notable|remarkable for; DO HAS; given; consistent with; followed by; SHOWS""",
 )
-_before(CURRENT, 0, "but|however; complaining|complaint|complaints of; SHOWS; who IS|HAS; IS found; recent|current|new")
+_before(
+    CURRENT,
+    0,
+    "but|however; complaining|complaint|complaints of; SHOWS; who IS|HAS; IS found; recent|current|new",
+)
 _before(CURRENT, 0, "because; YEARS HISTORY of; HISTORY of present|presenting illness|complaint")
 
 _heading(f"{FAMILY} {HISTORY}", "family _|medical HISTORY; fh|fhx; fam HISTORY; family")

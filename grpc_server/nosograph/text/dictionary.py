@@ -23,12 +23,16 @@ SHORTEST_NAME = 3
 BEGINNING = 4
 _OPTIONAL = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
 _EITHER = re.compile(r"(\w+)(?:/| or | and/or )(\w+)")
-_UNSPECIFIED_PART = re.compile(r",? (?:of |in )?unspecified (?:site|part|organism|type|eye|ear|side|cause)s?\b")
+_UNSPECIFIED_PART = re.compile(
+    r",? (?:of |in )?unspecified (?:site|part|organism|type|eye|ear|side|cause)s?\b"
+)
 # What notes say in place of ontologies' wording.
 _ALSO_SAID = (
     (re.compile(r"^Abnormal(?:ity of)?\b(?=.* morphology$| the )"), "Malformation"),
-    (re.compile(r" (?:concentration|activity)$"), ""),
-    (re.compile(r"(?<=[a-z]) (?:circulating|serum) (.*?)(?: concentration| activity)?$"), r" \1"),
+    (re.compile(r"^((?:Elevated|Increased|Decreased|Reduced) \w+.*) concentration$"), r"\1"),
+    (re.compile(r"\b[Ll]egs?\b"), "lower limb"),
+    (re.compile(r"\b[Aa]rms?\b"), "upper limb"),
+    (re.compile(r"(?<=ed|ow|gh) (?:circulating|serum) (.*?)(?: concentration| activity)?$"), r" \1"),
 )
 
 

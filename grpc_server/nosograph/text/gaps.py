@@ -5,8 +5,9 @@ from itertools import product
 
 import numpy as np
 
+from nosograph import progress
 from nosograph.mapping.decision import lexicon
-from nosograph.text.matching import Match, Page
+from nosograph.text.matching import Match, Page, ends_of
 from nosograph.text.word_forms import COORDINATORS
 
 LONGEST_PART, LONGEST_GAP = 3, 6
@@ -16,6 +17,11 @@ MODIFIERS = frozenset(
     + """mildly moderately severely persistently significantly bilaterally also still often diffusely
     significant marked slight diffuse small large sided entire whole all some several two three""".split()
 )
+# These end a phrase of their own: "a rare disorder, bifid ribs".
+_HEADS = frozenset(
+    """disorder disorders disease diseases condition abnormality abnormalities anomaly anomalies defect defects
+    changes problems manifestations involvement malformation malformations morphology""".split()
+)
 # A gap with one of these joins clauses, and not words.
 _CLAUSE_WORDS = frozenset(
     """he she they it we no not without with but which who that there had has have to for by from showed
@@ -24,48 +30,61 @@ _CLAUSE_WORDS = frozenset(
 
 
 def interrupted_names(page: Page, whole: Sequence[Match]) -> Iterator[Match]:
-    """`whole` are the uninterrupted mentions."""
-    tokens, content = page.tokens, page.content
-    joins = tokens.among(COORDINATORS)[content]
-    is_word = tokens.is_word[content] & ~joins
-    not_usable = _counter(~(page.is_known & is_word))
-    not_modifier = _counter(~tokens.among(MODIFIERS)[content])
-    not_list = _counter(~(is_word | joins) | tokens.among(_CLAUSE_WORDS)[content])
-    word_count = _counter(is_word)
-    # Tokens that go on, or complete, a mention that began earlier; and those that begin one of their own.
-    firsts, lasts = (np.array([getattr(m, end) for m in whole], dtype=np.intp) for end in ("first", "last"))
-    continues = tokens.within(firsts + 1, lasts)
-    is_taken = tokens.within(firsts, lasts)
-    # How many mentions have begun, and ended, before each token.
-    begun, ended = (np.cumsum(np.bincount(each + 1, minlength=len(tokens) + 1)) for each in (firsts, lasts))
-
-    usable = np.flatnonzero(page.is_known & is_word)
-    for gap in range(1, LONGEST_GAP + 1):
-        ends = usable[usable + gap + LONGEST_PART + 1 < len(content)] + 1
-        resumes = ends + gap
-        is_list = (not_list[resumes] == not_list[ends]) & (word_count[resumes] > word_count[ends])
-        # In a list of whole findings nothing is shared.
-        shares_head = is_list & joins[ends] & ~is_taken[content[ends - 1]]
-        shares_head &= ended[content[resumes]] == ended[content[ends]]
-        shares_start = is_list & joins[resumes - 1] & ~is_taken[content[resumes]]
-        shares_start &= (begun[content[resumes]] == begun[content[ends]]) | shares_head
-        shares_start &= ~joins[ends] & (~is_taken | continues)[content[ends]] | shares_head
-        is_modified = not_modifier[resumes] == not_modifier[ends]
-        possible = shares_head | shares_start | is_modified
-        ends, must_end = ends[possible], ~is_modified[possible] & joins[ends[possible] + gap - 1]
+    """Names in two parts. `whole` are the uninterrupted mentions."""
+    content, sums = page.content, page.sums
+    gaps = _Gaps(page, whole)
+    unusable = _counter(~gaps.is_usable)
+    for size in range(1, LONGEST_GAP + 1):
+        progress.check()
+        opens, must_end = gaps.of_size(size)
+        resumes = opens + size
         for left, right in product(range(1, LONGEST_PART + 1), repeat=2):
-            starts, resumes, stops = np.maximum(ends - left, 0), ends + gap, ends + gap + right
-            sums = page.sums[ends] - page.sums[starts] + page.sums[stops] - page.sums[resumes]
-            for at, key in zip(*page.dictionary.table.find(sums), strict=True):
+            starts, stops = np.maximum(opens - left, 0), np.minimum(resumes + right, len(content))
+            fits = (unusable[opens] == unusable[starts]) & (unusable[stops] == unusable[resumes])
+            fits &= ~gaps.continues[starts]
+            keys = sums[opens] - sums[starts] + sums[stops] - sums[resumes]
+            for at, key in zip(*page.dictionary.table.find(keys), strict=True):
                 first, last = int(content[starts[at]]), int(content[stops[at] - 1])
-                if not_usable[ends[at]] - not_usable[starts[at]] + not_usable[stops[at]] > not_usable[resumes[at]]:
-                    continue
-                if must_end[at] and not page.ends_phrase(last):
-                    continue
-                if not continues[first] and (match := page.match(first, last, key)):
+                is_whole = fits[at] and (not must_end[at] or page.ends_phrase(last))
+                if is_whole and (match := page.match(first, last, key)):
                     match.confidence *= INTERRUPTED
                     match.has_gap = True
                     yield match
+
+
+class _Gaps:
+    """Where a name may be interrupted. Positions count the page's content."""
+
+    def __init__(self, page: Page, whole: Sequence[Match]) -> None:
+        tokens, content = page.tokens, page.content
+        self._joins = tokens.among(COORDINATORS)[content]
+        self._is_head = tokens.among(_HEADS)[content]
+        self.is_usable = page.is_known & ~self._joins
+        self._words = _counter(self.is_usable)
+        self._not_modifiers = _counter(~tokens.among(MODIFIERS)[content])
+        self._not_listed = _counter(~(page.is_known | self._joins) | tokens.among(_CLAUSE_WORDS)[content])
+        firsts, lasts = ends_of(whole)
+        self._is_taken = tokens.within(firsts, lasts)[content]
+        self.continues = tokens.within(firsts + 1, lasts)[content]
+        self._begun, self._ended = (_counter(np.isin(content, each)) for each in (firsts, lasts))
+
+    def of_size(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """Where the gaps open, and whether what follows each must end its phrase."""
+        opens = np.flatnonzero(self.is_usable[: -size - 1]) + 1
+        resumes = opens + size
+
+        def has_no(counter: np.ndarray) -> np.ndarray:
+            none: np.ndarray = counter[resumes] == counter[opens]
+            return none
+
+        is_list = has_no(self._not_listed) & ~has_no(self._words)
+        left_dangles = is_list & self._joins[opens] & ~self._is_taken[opens - 1] & ~self._is_head[opens - 1]
+        right_dangles = is_list & self._joins[resumes - 1] & ~self._is_taken[resumes]
+        # "Chest and abdominal pain", "broad thumbs and toes", and both at once. Whole findings share nothing.
+        shares_head = left_dangles & has_no(self._ended)
+        shares_start = right_dangles & ~self._joins[opens] & has_no(self._begun)
+        possible = shares_head | shares_start | left_dangles & right_dangles | has_no(self._not_modifiers)
+        return opens[possible], self._joins[resumes[possible] - 1]
 
 
 def _counter(flags: np.ndarray) -> np.ndarray:

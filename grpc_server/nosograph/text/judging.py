@@ -85,7 +85,9 @@ class _Cues:
         self._brackets = np.cumsum(tokens.among("(").astype(np.intp) - tokens.among(")"))
         # A label is the capitalised start of a few words before a colon.
         colons, positions = np.flatnonzero(is_colon), np.arange(len(tokens))
-        label_starts = np.maximum.accumulate(np.where(tokens.capital | ~tokens.is_word, positions, 0))[colons - 1]
+        label_starts = np.maximum.accumulate(np.where(tokens.capital | ~tokens.is_word, positions, 0))[
+            colons - 1
+        ]
         is_label = np.zeros(len(tokens), dtype=bool)
         is_label[label_starts[tokens.capital[label_starts] & (colons - label_starts <= LONGEST_LABEL)]] = True
         self._closes = np.roll(~tokens.is_word | is_label | tokens.among({"and", "but"}), -1)
@@ -105,7 +107,8 @@ class _Cues:
         after_heading = np.zeros(len(tokens) + 3, dtype=bool)
         after_heading[self.lasts[self._headings, None] + np.arange(1, 4)] = True
         section_ends = tokens.is_edge | ~after_heading[:-3] & (
-            tokens.is_blank_line | is_label & tokens.all_capitals & ~in_cue & (tokens.ends - tokens.starts > 4)
+            tokens.is_blank_line
+            | is_label & tokens.all_capitals & ~in_cue & (tokens.ends - tokens.starts > 4)
         )
         self._sections = np.cumsum(section_ends)
         # A list of denials ends sooner: at any label, or with its sentence.
@@ -167,7 +170,11 @@ class _Cues:
             # "Chronic" counts within the mention too.
             nearest = active[np.searchsorted(self.lasts[active], lasts if aspect == COURSE else firsts) - 1]
             end, reach = self.lasts[nearest], reaches[nearest]
-            holds = (nearest > 0) & (parts[end] == parts[firsts]) & (self._brackets[end] <= self._brackets[firsts])
+            holds = (
+                (nearest > 0)
+                & (parts[end] == parts[firsts])
+                & (self._brackets[end] <= self._brackets[firsts])
+            )
             is_near = (reach > cues.NEAR) | (self._commas[end] == self._commas[firsts]) & (
                 self._lists[end] == self._lists[firsts]
             )
@@ -179,13 +186,17 @@ class _Cues:
         values, reaches = (each[self._kinds] for each in _BACKWARD[aspect])
         is_active = (values != _NONE) & (~_IS_CLOSING[self._kinds] | self._closes[self.lasts])
         # It reaches back over no cue that starts something new.
-        is_barrier = (_FORWARD[ASSERTION][0][self._kinds] != _NONE) | (_FORWARD[aspect][0][self._kinds] != _NONE)
+        is_barrier = (_FORWARD[ASSERTION][0][self._kinds] != _NONE) | (
+            _FORWARD[aspect][0][self._kinds] != _NONE
+        )
         active = np.append(np.flatnonzero((is_active | is_barrier)[1:-1]) + 1, len(self._kinds) - 1)
         cue = active[np.minimum(np.searchsorted(self.firsts[active], lasts, "right"), len(active) - 1)]
         start, reach = self.firsts[cue], reaches[cue]
         # It crosses a comma only at the end of a list: "fever, cough and rash were absent".
         before = np.maximum(start - 1, 0)
         is_listed = (reach > cues.NEAR) & (self._lists[before] > self._lists[lasts]) & (aspect == ASSERTION)
-        holds = is_active[cue] & (cue < len(self._kinds) - 1) & (self._clauses[before] == self._clauses[lasts])
+        holds = (
+            is_active[cue] & (cue < len(self._kinds) - 1) & (self._clauses[before] == self._clauses[lasts])
+        )
         holds &= (start - lasts - 1 <= reach) & ((self._commas[before] == self._commas[lasts]) | is_listed)
         return np.where(holds, values[cue], _NONE), cue, start - lasts

@@ -1,5 +1,6 @@
 """Finds the dictionary's names in texts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,10 @@ REWORDED, MISSPELT, AMBIGUOUS = 0.95, 0.9, 0.7
 SHORTEST_DERIVED = 7
 # Nor is one with these: "vaginal" is no vaginismus, and "cloning" no clonus.
 EVERYDAY_ENDINGS = ("al", "ally", "ar", "ary", "ing", "ation", "ive", "ively")
+PHRASE_ENDS = frozenset(
+    """and or nor but with without in on at as that which who was were is are has have had for to by from
+    since during after before bilaterally noted seen present""".split()
+)
 
 
 @dataclass(slots=True)
@@ -31,6 +36,11 @@ class Match:
     normal: int = 0
     # Whether words in between belong to another mention, or to none.
     has_gap: bool = False
+
+
+def ends_of(matches: Sequence[Match]) -> tuple[np.ndarray, np.ndarray]:
+    firsts, lasts = [each.first for each in matches], [each.last for each in matches]
+    return np.array(firsts, dtype=np.intp), np.array(lasts, dtype=np.intp)
 
 
 class Page:
@@ -53,7 +63,8 @@ class Page:
     def _learn(self, word: str, mend_typos: bool) -> int:
         """The hash of a word that the ontology does not spell so, or 1 if it is in no name."""
         dictionary = self.dictionary
-        if mend_typos or word[:BEGINNING] in dictionary.beginnings or not word.isascii():
+        is_respelt = "ae" in word or "oe" in word or not word.isascii()
+        if mend_typos or is_respelt or word[:BEGINNING] in dictionary.beginnings:
             stems = stems_of(word)
             if dictionary.known_stems.issuperset(stems):
                 self.stems[word] = stems
@@ -95,6 +106,11 @@ class Page:
                 return None
         alike = [each for each in entries if each.words == words]
         best, *rest = alike or entries
+        # "Ear anomalies" is a synonym of one concept, and rewords the very name of a broader one.
+        if entries[0].weight > best.weight and entries[0].concept in self.dictionary.ontology.ancestors(
+            best.concept
+        ):
+            best = entries[0]
         confidence = best.weight * (1 if alike else REWORDED if self.typos.isdisjoint(words) else MISSPELT)
         if rest and best.is_acronym and any(each.concept != best.concept for each in rest):
             confidence *= AMBIGUOUS
@@ -118,9 +134,3 @@ class Page:
     def ends_phrase(self, token: int) -> bool:
         following = self.words[token + 1]
         return not self.tokens.is_word[token + 1] or following in PHRASE_ENDS
-
-
-PHRASE_ENDS = frozenset(
-    """and or nor but with without in on at as that which who was were is are has have had for to by from
-    since during after before bilaterally noted seen present""".split()
-)

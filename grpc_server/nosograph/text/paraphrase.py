@@ -13,7 +13,7 @@ from nosograph.retrieval.index import ConceptIndex, Nearest, Queries
 from nosograph.retrieval.trigrams import plain
 from nosograph.text.dictionary import Dictionary
 from nosograph.text.gaps import MODIFIERS
-from nosograph.text.matching import Match, Page
+from nosograph.text.matching import Match, Page, ends_of
 from nosograph.text.word_forms import NORMAL, stems_of
 
 LONGEST_PHRASE = 5
@@ -21,7 +21,7 @@ CANDIDATES = 4
 PHRASES_PER_STEP = 512
 SHORTEST_LONE_WORD = 8
 # Retrieval scores, and at each the cosine that a word needs with the one that takes its place.
-LEAST_SCORE, SAME_WORD = 0.76, 0.7
+LEAST_SCORE, SAME_WORD = 0.78, 0.75
 SURE_SCORE, SIMILAR_WORD = 0.86, 0.5
 PARAPHRASED = 0.9
 # No phrase spans one of these.
@@ -68,7 +68,10 @@ class Paraphrases:
         nearest = self.nearest(phrases, CANDIDATES)
         pairs = []
         for row, rank in np.argwhere(nearest.scores >= LEAST_SCORE).tolist():
-            concept, name = int(nearest.concepts[row, rank]), self._index.names.gists[nearest.name_rows[row, rank]]
+            concept, name = (
+                int(nearest.concepts[row, rank]),
+                self._index.names.gists[nearest.name_rows[row, rank]],
+            )
             if concept in self._dictionary.findings and not name.isupper():
                 pair = _Pair(page, phrases[row], name, concept, float(nearest.scores[row, rank]))
                 if not pair.contradicts:
@@ -124,8 +127,7 @@ class _Pair:
 def _phrases(page: Page, known: Sequence[Match]) -> Iterator[tuple[int, int]]:
     """Runs of words that no mention holds, and that cut through none."""
     tokens, content = page.tokens, page.content.tolist()
-    whole = [each for each in known if not each.has_gap]
-    firsts, lasts = (np.array([getattr(m, end) for m in whole], dtype=np.intp) for end in ("first", "last"))
+    firsts, lasts = ends_of([each for each in known if not each.has_gap])
     continues, is_continued = tokens.within(firsts + 1, lasts), tokens.within(firsts, lasts - 1)
     taken = {(each.first, each.last) for each in known}
     numbers = {word for word in tokens.words if word.isdigit()}

@@ -11,11 +11,11 @@ from nosograph.context import Resources
 from nosograph.ontology.ontology import Ontology
 from nosograph.text.abbreviations import with_abbreviations
 from nosograph.text.compounds import compound_names
-from nosograph.text.cues import ASSERTION, COURSE, EXPERIENCER, NEGATED, PRESENT, TEMPORALITY
+from nosograph.text.cues import ASSERTION, COURSE, EXPERIENCER, NEGATED, TEMPORALITY
 from nosograph.text.dictionary import Dictionary
 from nosograph.text.gaps import interrupted_names
 from nosograph.text.judging import judge
-from nosograph.text.matching import Match, Page
+from nosograph.text.matching import Match, Page, ends_of
 from nosograph.text.paraphrase import Paraphrases
 from nosograph.text.second_reading import SecondReading
 from nosograph.text.tokens import Tokens
@@ -36,9 +36,9 @@ class Mention:
     name: str | None
     category: str | None
     confidence: float
-    assertion: str | None
-    temporality: str | None
-    experiencer: str | None
+    assertion: str
+    temporality: str
+    experiencer: str
     course: str | None
     cue: str | None
     nested: bool
@@ -100,8 +100,7 @@ class Reader:
     def _mentions(self, page: Page, matches: list[Match], offset: int) -> Iterator[Mention]:
         tokens, dictionary = page.tokens, self._dictionary
         matches.sort(key=lambda each: (each.first, -each.last, -each.confidence))
-        firsts = np.array([each.first for each in matches], dtype=np.intp)
-        lasts = np.array([each.last for each in matches], dtype=np.intp)
+        firsts, lasts = ends_of(matches)
         is_solid = np.array([not (each.has_gap or each.normal) for each in matches], dtype=bool)
         judged = judge(tokens, firsts, lasts, tokens.within(firsts[is_solid], lasts[is_solid]))
         indexes = tokens.text_index[firsts]
@@ -125,7 +124,7 @@ class Reader:
                     and (not each.has_gap or match.concept in {each.concept, *ancestors(each.concept)})
                 ]
                 # "Chest pain" is pain, but "no chest pain" does not deny pain, nor is "heat stroke" a stroke.
-                if not all(said == PRESENT and match.concept in ancestors(e.concept) for e, said in outer):
+                if not all(said != NEGATED and match.concept in ancestors(e.concept) for e, said in outer):
                     continue
                 nested = bool(outer)
             around.append((match, assertion))

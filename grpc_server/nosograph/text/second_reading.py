@@ -75,7 +75,9 @@ class SecondReading:
         for match, term in doubts:
             spans.setdefault((match.first, match.last), (match, []))[1].append(term)
         options = [self._options(match, terms) for match, terms in spans.values()]
-        prompts = [self._choosing(match, each) for (match, _), each in zip(spans.values(), options, strict=True)]
+        prompts = [
+            self._choosing(match, each) for (match, _), each in zip(spans.values(), options, strict=True)
+        ]
         answers = self._model.answer(prompts, "Asking the language model to link mentions")
         return self._sure + [
             replace(match, concept=shown[answer.choice], confidence=CHOSEN)
@@ -151,7 +153,9 @@ class SecondReading:
             "other findings": self._found(max(first, match.first - reach), min(last, match.last + reach))[
                 :FINDINGS_SHOWN
             ],
-            "passage": tokens.quote(max(first, match.first - TOKENS_SHOWN), min(last, match.last + TOKENS_SHOWN)),
+            "passage": tokens.quote(
+                max(first, match.first - TOKENS_SHOWN), min(last, match.last + TOKENS_SHOWN)
+            ),
             "mention": tokens.quote(match.first, match.last),
         }
         choices: Any = Literal[(*options, NONE)]

@@ -54,7 +54,9 @@ def judge_spans(context: Context, spans: Sequence[Span]) -> Iterator[Judged]:
     rows: list[Judged] = []
     for _, texts in steps("Judging spans", list(by_text)):
         tokens = Tokens(texts)
-        places = [(at, index, start, end) for at, text in enumerate(texts) for index, _, start, end in by_text[text]]
+        places = [
+            (at, index, start, end) for at, text in enumerate(texts) for index, _, start, end in by_text[text]
+        ]
         text_of, indexes, starts, ends = np.array(places).T
         bases = tokens.text_starts[text_of]
         judged = judge(tokens, *tokens.covering(bases + starts, bases + ends))

@@ -9,7 +9,7 @@ from nosograph.text.tokens import LETTER_A
 # Words that may stand inside a name without being part of it.
 FILLERS = frozenset(
     """a an the of in on at his her their its s both is are was were be been being has have had
-    appears appear appeared seems seemed remains remained became very quite somewhat rather slightly
+    appears appear appeared seem seems seemed remains remained became very quite somewhat rather slightly
     markedly""".split()
 )
 # Said of an organ, these deny its abnormality.
@@ -28,6 +28,7 @@ thick thickened thickening
 flat flattened flattening
 long elongated
 impaired impairment
+multiple numerous
 deficiency deficient deficit
 delay late
 fusion fused

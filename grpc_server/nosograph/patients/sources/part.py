@@ -67,10 +67,10 @@ class Part:
         fields = (encounters, starts, times, self._codings(rows), map(assertions.get, statuses), notes, sexes)
         return list(map(Entry, self._cells(rows, "patient"), *fields, properties))
 
-    def scan(self, wanted: Callable[[Coding], bool]) -> Iterator[Entry]:
-        """At least the entries with a wanted coding. Those of one patient are adjacent."""
+    def scan(self, wanted: Callable[[Coding], bool] | None) -> Iterator[Entry]:
+        """At least the entries with a wanted coding, or else all. Those of one patient are adjacent."""
         progress.report("Finding the codes")
-        any_of = self._filter(wanted)
+        any_of = self._filter(wanted) if wanted else None
         rows, done = self.table.scan(any_of) if any_of != {} else iter(()), 0
         while batch := list(islice(rows, ROWS_AT_ONCE)):
             done += len(batch)

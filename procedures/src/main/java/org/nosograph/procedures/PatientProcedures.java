@@ -95,7 +95,7 @@ public class PatientProcedures {
       @Name(value = "patientId", description = "The patient's id, as text or a whole number.")
           @Sensitive
           Object patientId,
-      @Name(value = "config", defaultValue = "{}", description = "from, to, diagnoses, ontology")
+      @Name(value = "config", defaultValue = "{}", description = "from, to, diagnoses, ontology, notes")
           Map<String, Object> config) {
     return caller.stream(
         PatientServiceGrpc.getGraphMethod(),
@@ -115,7 +115,7 @@ public class PatientProcedures {
       @Name(value = "patientId", description = "The patient's id, as text or a whole number.")
           @Sensitive
           Object patientId,
-      @Name(value = "config", defaultValue = "{}", description = "from, to")
+      @Name(value = "config", defaultValue = "{}", description = "from, to, notes")
           Map<String, Object> config) {
     return caller.stream(
         PatientServiceGrpc.getPhenotypesMethod(),
@@ -134,7 +134,7 @@ public class PatientProcedures {
       @Name(value = "source", description = "The source's name.") String source,
       @Name(value = "conceptId", description = "A code, phenotype or other concept.")
           String conceptId,
-      @Name(value = "config", defaultValue = "{}", description = "includeUncertain")
+      @Name(value = "config", defaultValue = "{}", description = "includeUncertain, notes")
           Map<String, Object> config) {
     return caller.stream(
         PatientServiceGrpc.getCohortMethod(),
@@ -156,7 +156,7 @@ public class PatientProcedures {
       @Name(
               value = "config",
               defaultValue = "{}",
-              description = "from, to, ontology, topK, orderBy, maxMissing")
+              description = "from, to, ontology, topK, orderBy, maxMissing, notes")
           Map<String, Object> config) {
     return caller.stream(
         PatientServiceGrpc.getDiagnoseMethod(),

@@ -1,0 +1,157 @@
+"""Kinds of wording, against a small ontology and the real encoder."""
+
+import json
+import random
+
+import pytest
+
+from model_servers import completion, scripted_server
+from nosograph.context import Resources
+from nosograph.mapping.decision import words
+from nosograph.settings import Settings
+from nosograph.text.reader import Reader
+from small_ontologies import ontology
+
+# A name, its synonyms, and its parent.
+TERMS = [
+    ("Finding", [], None),
+    ("Limbs", [], "Finding"),
+    *(
+        (name, [], "Limbs")
+        for name in ("Short thumb", "Broad thumb", "Short toe", "Broad toe", "Bifid thumb")
+    ),
+    *(
+        (name, [], "Finding")
+        for name in ("Pain", "Fever", "Stroke", "Heat stroke", "Short stature", "Short neck")
+    ),
+    *((name, [], "Pain") for name in ("Chest pain", "Neck pain", "Abdominal pain")),
+    *((name, [], "Finding") for name in ("Anemia", "Hypotonia", "Hyperkalemia", "Vaginismus", "Tachypnea")),
+    *((name, [], "Finding") for name in ("Hepatitis A", "Abnormal palate morphology", "Meniere disease")),
+    *((name, [], "Finding") for name in ("Abnormal heart morphology", "Crohn's disease of small intestine")),
+    ("Dyspnea", ["Shortness of breath"], "Finding"),
+    ("Atrial septal defect", ["ASD"], "Finding"),
+    ("Leukemia", ["ALL"], "Finding"),
+    ("Autism spectrum disorder", [], "Finding"),
+    ("Cryptorchidism", ["Undescended testis"], "Finding"),
+    ("Bilateral cryptorchidism", [], "Cryptorchidism"),
+    ("Absence of speech", [], "Finding"),
+    ("Loss of ability to walk", [], "Finding"),
+    ("Thin corpus callosum", [], "Finding"),
+]
+NAMES = [name for name, _, _ in TERMS]
+TERMINOLOGY = ontology(
+    "T", *({"name": n, "synonyms": s, "parents": [NAMES.index(p)] if p else []} for n, s, p in TERMS)
+)
+
+
+@pytest.fixture(scope="module")
+def resources(tmp_path_factory):
+    return Resources(Settings(home=tmp_path_factory.mktemp("home")))
+
+
+def found(resources, text, depth):
+    mentions = list(Reader(TERMINOLOGY, resources, depth).read([text]))
+    assert all(text[each.start : each.end] == each.text for each in mentions)
+    return sorted("-" * (each.assertion == "negated") + "^" * each.nested + each.name for each in mentions)
+
+
+@pytest.mark.parametrize("depth", ["lexical", "full"])
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("FEVERS and anaemia", ["Anemia", "Fever"]),
+        ("He is hypotonic; his thumbs are short.", ["Hypotonia", "Short thumb"]),
+        ("Thinning of the corpus callosum", ["Thin corpus callosum"]),
+        ("Ménière's disease, or Me\u0301nie\u0300re disease", ["Meniere disease"] * 2),
+        ("İ 🙂 pain in the neck", ["Neck pain", "^Pain"]),
+        ("No chest pain", ["-Chest pain"]),
+        ("Short stature and neck pain", ["Neck pain", "Short stature", "^Pain"]),
+        ("Heat stroke", ["Heat stroke"]),
+        ("Shortness of breath", ["Dyspnea"]),
+        ("Absence of speech, fever", ["Absence of speech", "Fever"]),
+        ("Palate intact. Normal heart rate.", ["-Abnormal palate morphology"]),
+        ("ALL, in all of them", ["Leukemia"]),
+        ("Hepatitis A, then hepatitis B", ["Hepatitis A"]),
+        ("Vaginal delivery. The visit was short. Thumb sucking.", []),
+        ("Hypertonia and hypokalemia", []),
+    ],
+)
+def test_either_depth(resources, text, names, depth):
+    assert found(resources, text, depth) == names
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Short, broad thumbs and toes", ["Broad thumb", "Broad toe", "Short thumb", "Short toe"]),
+        ("No chest or abdominal pain", ["-Abdominal pain", "-Chest pain"]),
+        ("A bifid right thumb", ["Bifid thumb"]),
+        ("Bilateral undescended testes", ["Bilateral cryptorchidism", "^Cryptorchidism"]),
+        ("Hyptonia and cryptorchidsm", ["Cryptorchidism", "Hypotonia"]),
+        ("She lost the ability to walk.", ["Loss of ability to walk"]),
+        ("Autism spectrum disorder (ASD). His ASD is mild.", ["Autism spectrum disorder"] * 2),
+        ("An anti-siphon device (ASD). The ASD works.", []),
+    ],
+)
+def test_full_depth(resources, text, names):
+    assert found(resources, text, "full") == names
+    assert found(resources, text, "lexical") != names
+
+
+def test_notes_do_not_leak_into_each_other(resources):
+    notes = ["Autism spectrum disorder (ASD). Family history: no", "ASD", "", "short", "thumb"]
+    rows = list(Reader(TERMINOLOGY, resources, "full").read(notes))
+    assert [(r.index, r.name, r.cue) for r in rows[1:]] == [(1, "Atrial septal defect", None)]
+
+
+def test_the_category_is_the_branch_under_the_root(resources):
+    assert [each.category for each in Reader(TERMINOLOGY, resources, "lexical").read(["Short toe"])] == [
+        "Limbs"
+    ]
+
+
+def test_any_text_is_read(resources):
+    pieces = [
+        *"no short thumb and pain ASD normal history A of 1 İ 🙂 ß \0 \x01 \x1c \n".split(" "),
+        *".,:(?)/-",
+    ]
+    chance = random.Random(0)
+    for _ in range(150):
+        found(resources, chance.choice(["", " "]).join(chance.choices(pieces, k=chance.randrange(9))), "full")
+
+
+def test_no_word_of_a_note_is_remembered(resources):
+    note = "Fever, and she {} the ability to walk; hypotoni{}"
+    found(resources, note.format("lost", "a"), "full")
+    before = words.stems.cache_info().currsize
+    assert found(resources, note.format("loses", "aa"), "full") == [
+        "Fever",
+        "Hypotonia",
+        "Loss of ability to walk",
+    ]
+    assert words.stems.cache_info().currsize == before
+
+
+def test_a_language_model_can_only_quote_the_note_and_choose_a_concept(tmp_path):
+    crohn = "Crohn's disease of small intestine"
+    note = "Known Crohn's. No fever. Inflammation of the terminal ileum. She lost the ability to walk."
+
+    def respond(body):
+        data = json.loads(body["messages"][1]["content"])
+        if "mention" in data:
+            return completion({"choice": crohn if "ileum" in data["mention"] else "none"})
+        quotes = ("inflammation of the terminal ileum", "words that are not there", "", "fever")
+        return completion({"findings": [{"quote": each, "term": "Crohn ileitis"} for each in quotes]})
+
+    with scripted_server(respond) as server:
+        resources = Resources(Settings(home=tmp_path, llm_url=server.url))
+        rows = list(Reader(TERMINOLOGY, resources, "full", use_llm=True).read([note]))
+    assert [(r.text, r.name) for r in rows] == [
+        ("fever", "Fever"),
+        ("Inflammation of the terminal ileum", crohn),
+    ]
+    asked = [json.loads(each["messages"][1]["content"]) for each in server.requests]
+    (choosing,) = (each for each in asked if "ileum" in each.get("mention", ""))
+    assert {"name": crohn, "definition": "", "is a": ["Finding"]} in choosing["candidates"]
+    assert "Known Crohn's" in choosing["passage"]
+    assert not (tmp_path / "cache" / "answers.sqlite").exists()
