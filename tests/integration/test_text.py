@@ -46,7 +46,7 @@ def test_icd_codes_have_their_chapter(mini):
 
 
 def test_offsets_are_those_of_substring(mini):
-    note = "Jose\u0301 İ ß 👩‍⚕️ 🙂🙂 has fever,\r\n𝒳 no headache 🙂 or fatigue"
+    note = "Jose\u0301 İ ß 👩‍⚕️ 🙂🙂 has fever,\r\n\U0001d4b3 no headache 🙂 or fatigue"
     rows = mini.rows(
         "CALL noso.text.annotate([$note]) YIELD start, end, text, assertion "
         "CALL noso.text.context([{text: $note, start: start, end: end}]) YIELD assertion AS judged "

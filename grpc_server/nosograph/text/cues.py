@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
+from nosograph.text.tokens import word_set
+
 PRESENT, NEGATED, UNCERTAIN = "present", "negated", "uncertain"
 CURRENT, HISTORY, HYPOTHETICAL = "current", "history", "hypothetical"
 PATIENT, FAMILY, OTHER = "patient", "family", "other"
@@ -22,9 +24,9 @@ _ASPECT = {value: aspect for aspect, values in VALUES.items() for value in value
 NEXT_TO, NEAR, CLAUSE, SENTENCE = 0, 3, 12, 80
 
 # Cues are matched without these words, and with each word of a class standing for all of it.
-SKIPPED = frozenset(
+SKIPPED = word_set(
     """a an the his her their my your its any also all both been be being currently completely entirely
-    definitely clearly maternal paternal older younger elder twin half another several""".split()
+    definitely clearly maternal paternal older younger elder twin half another several"""
 )
 CLASSES = {
     "KIN": """mother father mom mum dad parent parents brother brothers sister sisters sibling siblings sib
@@ -166,7 +168,8 @@ _after(HISTORY, NEXT_TO, "HISTORY")
 _before(
     HYPOTHETICAL,
     SENTENCE,
-    """_|call|return if; unless; once; until; in case of; in event of; should he|she|they|you|patient|there; return|call|watch|monitor|look for
+    """_|call|return if; unless; once; until; in case of; in event of; should he|she|they|you|patient|there
+    return|call|watch|monitor|look for
     watch|look out for; risk|risks of|for; to prevent|avoid; prevention of; prophylaxis for|against
     screening|screen|screened for; warned|counseled|counselled|educated about|on|regarding; return precautions
     can|may|might cause|develop|lead; side effects include|including; as needed for; prn""",
@@ -235,6 +238,7 @@ _heading(
     """HISTORY of present|presenting illness|complaint; hpi|cc|ros|pe|exam|examination|assessment|plan|impression
     chief|presenting complaint; review of systems; physical|clinical exam|examination; assessment and|/ plan
     medications|meds|allergies|vitals|labs|imaging|findings|results|diagnosis|diagnoses|subjective|objective
-    vital signs; clinical HISTORY; indication|indications; hospital course; problem list; discharge|final diagnosis|diagnoses; pertinent positives
+    vital signs; clinical HISTORY; indication|indications; hospital course; problem list
+    discharge|final diagnosis|diagnoses; pertinent positives
     positives|investigations|summary|conclusion|symptoms; positive for; current medications|problems""",
 )

@@ -10,7 +10,8 @@ import numpy as np
 from nosograph import progress
 from nosograph.ontology.merge import label_of
 from nosograph.ontology.ontology import Ontology
-from nosograph.retrieval.names import Name, Names, gist
+from nosograph.retrieval.names import Kind, Name, Names, gist
+from nosograph.retrieval.trigrams import plain
 from nosograph.text.hashes import MASK, HashTable, word_hash
 from nosograph.text.tokens import Tokens
 from nosograph.text.word_forms import LISTED_WORDS, stems_of
@@ -22,9 +23,10 @@ SHORTEST_NAME = 3
 # A word that begins like no word of the ontology is not worth stemming.
 BEGINNING = 4
 _OPTIONAL = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
+# "Aplasia/Hypoplasia of the thumb"
 _EITHER = re.compile(r"(\w+)(?:/| or | and/or )(\w+)")
 _UNSPECIFIED_PART = re.compile(
-    r",? (?:of |in )?unspecified (?:site|part|organism|type|eye|ear|side|cause)s?\b"
+    r",? (?:of |in )?unspecified (?:site|part|organism|type|eye|ear|side|cause)s?\b|, site not specified"
 )
 # What notes say in place of ontologies' wording.
 _ALSO_SAID = (
@@ -45,6 +47,10 @@ class Entry(NamedTuple):
 
 def bag_hash(stems: tuple[str, ...]) -> int:
     return sum(map(word_hash, stems)) & MASK
+
+
+def _bare(name: str) -> str:
+    return gist(_UNSPECIFIED_PART.sub("", name))
 
 
 class Dictionary:
@@ -78,11 +84,11 @@ class Dictionary:
                 self.keys.setdefault(concept, []).append(key)
         self.known_stems = {stem for stems in self.stems.values() for stem in stems}
         self.beginnings = {word[:BEGINNING] for word in (*self.stems, *self.known_stems)}
-        self._categories: dict[int, str | None] = {}
+        self._described: dict[int, tuple[str, str | None, str | None]] = {}
 
     @classmethod
     def of(cls, ontology: Ontology) -> "Dictionary":
-        return ontology.snapshot.derive(cls, lambda: cls(ontology))
+        return ontology.snapshot.derive("dictionary", lambda: cls(ontology))
 
     def _findings(self) -> set[int]:
         ontology = self.ontology
@@ -95,22 +101,39 @@ class Dictionary:
         return set(ontology.live) - {self._only_root}
 
     def _spellings(self, name: Name) -> Iterator[tuple[str, float]]:
-        text, weight = gist(_UNSPECIFIED_PART.sub("", name.text)), name.kind.weight
+        """A name and its variants, which rank below any name as it is written."""
+        text, weight = _bare(name.text), name.kind.weight
+        short = _OPTIONAL.sub("", text)
+        if " mellitus" in short:
+            yield short.replace(" mellitus", ""), weight - 0.05
+        if self.is_icd:
+            if not self._is_fragment(name, short):
+                yield from ((each, weight) for each in {text, short})
+            return
         yield text, weight
-        if (short := _OPTIONAL.sub("", text)) != text:
-            yield short, weight if self.is_icd else weight - 0.05
-        if not self.is_icd:
-            for pattern, other in _ALSO_SAID:
-                if pattern.search(short):
-                    yield pattern.sub(other, short), weight - 0.12
-        if len(_EITHER.findall(short)) == 1:
-            # "Aplasia/Hypoplasia of the thumb" is second to a name that has only one of them.
+        if short != text:
+            yield short, weight - 0.05
+        if " " in short and len(_EITHER.findall(short)) == 1:
             yield from ((_EITHER.sub(side, short), weight - 0.1) for side in (r"\1", r"\2"))
+        for pattern, other in _ALSO_SAID:
+            if pattern.search(short):
+                yield pattern.sub(other, short), weight - 0.12
+
+    def _is_fragment(self, name: Name, text: str) -> bool:
+        """Whether it leans on its place in the book, as "Axis" does under fractures of the neck."""
+        words = plain(text).split()
+        if name.text.endswith("NOS") or len(words) > 2 or sum(len(stems_of(word)) for word in words) > 1:
+            return False
+        letter = self.ontology.concepts[name.concept].id.partition(":")[2][0]
+        return (
+            letter >= "V" or name.kind is Kind.CROSS_NOTE or (name.kind is not Kind.NAME and letter in "CQST")
+        )
 
     def _rank(self, entry: Entry) -> tuple[float, int]:
-        # Of R50 and R50.9, a coder takes the latter. Elsewhere the broader concept claims less.
-        depth = len(self.ontology.ancestors(entry.concept))
-        return -entry.weight, -depth if self.is_icd else depth
+        # A coder takes a code that has no further digit. Elsewhere the broader concept claims less.
+        if self.is_icd:
+            return -entry.weight, bool(self.ontology.children[entry.concept])
+        return -entry.weight, len(self.ontology.ancestors(entry.concept))
 
     @cached_property
     def _only_root(self) -> int | None:
@@ -119,20 +142,37 @@ class Dictionary:
         is_top = len(roots) == 1 and ontology.children[roots[0]] and not self.is_icd
         return ontology.position.get(PHENOTYPIC_ABNORMALITY, roots[0] if is_top else None)
 
-    def category(self, concept: int) -> str | None:
+    def described(self, concept: int) -> tuple[str, str | None, str | None]:
+        """The id, name and category that a mention of the concept shows."""
+        if concept not in self._described:
+            shown = self.ontology.concepts[self._unspecified(concept) if self.is_icd else concept]
+            self._described[concept] = (shown.id, shown.name, self._category(concept))
+        return self._described[concept]
+
+    def _unspecified(self, code: int) -> int:
+        """The code below this one that says no more than it, as J18.9 does below J18, or else itself."""
+
+        def title(position: int) -> str:
+            return plain(_OPTIONAL.sub("", _bare(self.ontology.concepts[position].name or "")))
+
+        below = self.ontology.descendants(code) & self.findings
+        own = title(code)
+        return max((each for each in below if title(each) == own), default=code)
+
+    def _category(self, concept: int) -> str | None:
         """The ICD chapter, the HPO organ system, or the like. Of several, the first by id."""
-        if concept not in self._categories:
-            parents, root = self.ontology.parents, self._only_root
-            line = (concept, *self.ontology.ancestors(concept))
-            tops = [each for each in line if root in parents[each]] or [e for e in line if not parents[e]]
-            self._categories[concept] = self.ontology.concepts[min(tops)].name if tops else None
-        return self._categories[concept]
+        parents, root = self.ontology.parents, self._only_root
+        line = (concept, *self.ontology.ancestors(concept))
+        tops = [each for each in line if root in parents[each]] or [
+            each for each in line if not parents[each]
+        ]
+        return self.ontology.concepts[min(tops)].name if tops else None
 
     @cached_property
     def prose_words(self) -> frozenset[str]:
-        """The words of the definitions, which are therefore no typos."""
+        """The words of the definitions, which are therefore neither typos nor acronyms."""
         definitions = " ".join(each.definition for each in self.ontology.concepts if each.definition)
-        return frozenset(re.findall("[a-z]+", definitions.lower()))
+        return frozenset(re.findall(r"\b[a-z]+", definitions))
 
     @cached_property
     def words_by_initial(self) -> dict[str, list[str]]:

@@ -8,24 +8,24 @@ import numpy as np
 from nosograph import progress
 from nosograph.mapping.decision import lexicon
 from nosograph.text.matching import Match, Page, ends_of
+from nosograph.text.tokens import word_set
 from nosograph.text.word_forms import COORDINATORS
 
 LONGEST_PART, LONGEST_GAP = 3, 6
 INTERRUPTED = 0.9
-MODIFIERS = frozenset(
-    lexicon.QUALIFIERS.split()
-    + """mildly moderately severely persistently significantly bilaterally also still often diffusely
-    significant marked slight diffuse small large sided entire whole all some several two three""".split()
+MODIFIERS = word_set(lexicon.QUALIFIERS) | word_set(
+    """mildly moderately severely persistently significantly bilaterally also still often diffusely
+    significant marked slight diffuse small large sided entire whole all some several two three"""
 )
 # These end a phrase of their own: "a rare disorder, bifid ribs".
-_HEADS = frozenset(
-    """disorder disorders disease diseases condition abnormality abnormalities anomaly anomalies defect defects
-    changes problems manifestations involvement malformation malformations morphology""".split()
+_HEADS = word_set(
+    """disorder disorders disease diseases condition abnormality abnormalities anomaly anomalies defect
+    defects changes problems manifestations involvement malformation malformations morphology"""
 )
 # A gap with one of these joins clauses, and not words.
-_CLAUSE_WORDS = frozenset(
+_CLAUSE_WORDS = word_set(
     """he she they it we no not without with but which who that there had has have to for by from showed
-    shows revealed normal intact""".split()
+    shows revealed normal intact"""
 )
 
 

@@ -30,4 +30,5 @@ class HashTable:
 
 
 def _bucket(keys: np.ndarray) -> np.ndarray:
-    return (keys >> np.uint64(64 - _SIEVE_BITS)).view(np.int64)
+    buckets: np.ndarray = (keys >> np.uint64(64 - _SIEVE_BITS)).view(np.int64)
+    return buckets

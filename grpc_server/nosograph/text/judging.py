@@ -1,6 +1,7 @@
 """Whether, when and whose each mention is: ConText (Harkema et al., 2009), for all mentions at once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,7 @@ _ONLY_CLOSES = np.array([cue.closing and not cue.forward for cue in CUES.values(
 class Judgements:
     """By mention: the value of each aspect, and the words that decided."""
 
-    values: dict[str, list[str | None]]
+    values: dict[str, list[Any]]
     cues: list[str | None]
 
 

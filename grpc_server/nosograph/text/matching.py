@@ -7,7 +7,7 @@ import numpy as np
 
 from nosograph import progress
 from nosograph.text.dictionary import BEGINNING, LONGEST_NAME, Dictionary, Entry, bag_hash
-from nosograph.text.tokens import Tokens
+from nosograph.text.tokens import Tokens, word_set
 from nosograph.text.typos import mended
 from nosograph.text.word_forms import NORMAL, stems_of
 
@@ -18,9 +18,9 @@ REWORDED, MISSPELT, AMBIGUOUS = 0.95, 0.9, 0.7
 SHORTEST_DERIVED = 7
 # Nor is one with these: "vaginal" is no vaginismus, and "cloning" no clonus.
 EVERYDAY_ENDINGS = ("al", "ally", "ar", "ary", "ing", "ation", "ive", "ively")
-PHRASE_ENDS = frozenset(
+PHRASE_ENDS = word_set(
     """and or nor but with without in on at as that which who was were is are has have had for to by from
-    since during after before bilaterally noted seen present""".split()
+    since during after before bilaterally noted seen present"""
 )
 
 
@@ -125,6 +125,9 @@ class Page:
     def _fits_alone(self, token: int, entry: Entry) -> bool:
         word = self.words[token]
         if entry.is_acronym:
+            # Among other capitals, "ALL" is a word.
+            if self.tokens.all_capitals[[token - 1, token + 1]].any() and word in self.dictionary.prose_words:
+                return False
             is_same = word.removesuffix("s") == entry.words[0].removesuffix("s")
             return is_same and self.tokens.quote(token, token).removesuffix("s").isupper()
         if word.removesuffix("s") == entry.words[0].removesuffix("s"):

@@ -14,6 +14,7 @@ from nosograph.retrieval.trigrams import plain
 from nosograph.text.dictionary import Dictionary
 from nosograph.text.gaps import MODIFIERS
 from nosograph.text.matching import Match, Page, ends_of
+from nosograph.text.tokens import word_set
 from nosograph.text.word_forms import NORMAL, stems_of
 
 LONGEST_PHRASE = 5
@@ -25,7 +26,7 @@ LEAST_SCORE, SAME_WORD = 0.78, 0.75
 SURE_SCORE, SIMILAR_WORD = 0.86, 0.5
 PARAPHRASED = 0.9
 # No phrase spans one of these.
-_BREAKS = NORMAL | frozenset(
+_BREAKS = NORMAL | word_set(
     """and or nor but with without no not he she they it we you i who whom which that this these those there
     for by from as than then when while if because due since after before during until also however although
     patient patients case cases family families year years month months week weeks day days age old mother
@@ -33,13 +34,13 @@ _BREAKS = NORMAL | frozenset(
     include includes including included presented presents presenting developed associated characterized
     described denies denied examination exam study studies gene genes mutation mutations may can could would
     should will did does do one two three other such all some any each more most only between among into
-    syndrome diagnosis diagnosed treatment treated clinical mri ct performed underwent""".split()
+    syndrome diagnosis diagnosed treatment treated clinical mri ct performed underwent"""
 )
 _OPPOSED = [way for pair in (*CONTRARY_PREFIXES, ("uni", "bi")) for way in (pair, pair[::-1])]
 _WEAK_ENDS = frozenset({"to", "up", "out", "over", "under"})
 _LIGHT = frozenset(
     stem
-    for word in "appearance feature finding sign symptom bone region area concentration".split()
+    for word in word_set("appearance feature finding sign symptom bone region area concentration")
     for stem in stems_of(word)
 )
 

@@ -106,7 +106,7 @@ class Reader:
         indexes = tokens.text_index[firsts]
         columns = (indexes + offset, tokens.text_starts[indexes], tokens.starts[firsts], tokens.ends[lasts])
         aspects = (judged.values[aspect] for aspect in (ASSERTION, TEMPORALITY, EXPERIENCER, COURSE))
-        concepts, ancestors = dictionary.ontology.concepts, dictionary.ontology.ancestors
+        ancestors = dictionary.ontology.ancestors
         around: list[tuple[Match, str | None]] = []
         for match, index, base, start, end, assertion, temporality, experiencer, course, cue in zip(
             matches, *(each.tolist() for each in columns), *aspects, judged.cues, strict=True
@@ -128,15 +128,12 @@ class Reader:
                     continue
                 nested = bool(outer)
             around.append((match, assertion))
-            concept = concepts[match.concept]
             yield Mention(
                 index,
                 start - base,
                 end - base,
                 tokens.text[start:end],
-                concept.id,
-                concept.name,
-                dictionary.category(match.concept),
+                *dictionary.described(match.concept),
                 round(match.confidence, 3),
                 assertion,
                 temporality,

@@ -21,9 +21,9 @@ Span = tuple[int, str, int, int]
 @dataclass
 class Judged:
     index: int
-    assertion: str | None
-    temporality: str | None
-    experiencer: str | None
+    assertion: str
+    temporality: str
+    experiencer: str
     course: str | None
     cue: str | None
 

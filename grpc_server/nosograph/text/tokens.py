@@ -8,6 +8,11 @@ from itertools import count
 
 import numpy as np
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # Every end of a sentence, line or text becomes this token.
 STOP = "."
 # The capital of "hepatitis A", which is no article.
@@ -21,8 +26,8 @@ _SAME_MARK = {
     _LINE: " ",
 }
 _LAST_CHARACTER = 0xFFFF
-_ABBREVIATED = frozenset("dr mr mrs vs approx e g i st pt hx fam prof neg pos susp".split())
-_UNFINISHED = frozenset(", : / and or nor of no not for with without the a any to in denies denied".split())
+_ABBREVIATED = word_set("dr mr mrs vs approx e g i st pt hx fam prof neg pos susp")
+_UNFINISHED = word_set(", : / and or nor of no not for with without the a any to in denies denied")
 # A shorter line was ended by its writer, and not by wrapping.
 WRAPPED_LINE = 45
 

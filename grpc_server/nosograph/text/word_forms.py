@@ -4,17 +4,17 @@ import re
 
 from nosograph.mapping.decision import lexicon, words
 from nosograph.retrieval.trigrams import plain
-from nosograph.text.tokens import LETTER_A
+from nosograph.text.tokens import LETTER_A, word_set
 
 # Words that may stand inside a name without being part of it.
-FILLERS = frozenset(
-    """a an the of in on at his her their its s both is are was were be been being has have had
-    appears appear appeared seem seems seemed remains remained became very quite somewhat rather slightly
-    markedly""".split()
+FILLERS = word_set(
+    """a an the of in on at his her their its s both is are was were be been being has have had appears
+    appear appeared seem seems seemed remains remained became very quite somewhat rather slightly
+    markedly"""
 )
 # Said of an organ, these deny its abnormality.
-NORMAL = frozenset("normal intact unremarkable".split())
-COORDINATORS = frozenset(", and or nor /".split())
+NORMAL = word_set("normal intact unremarkable")
+COORDINATORS = word_set(", and or nor /")
 
 # In each group, the first stands for the rest.
 _SAME = """

@@ -111,10 +111,8 @@ def test_the_category_is_the_branch_under_the_root(resources):
 
 
 def test_any_text_is_read(resources):
-    pieces = [
-        *"no short thumb and pain ASD normal history A of 1 İ 🙂 ß \0 \x01 \x1c \n".split(" "),
-        *".,:(?)/-",
-    ]
+    words = "no short thumb and pain ASD normal history A of 1"
+    pieces = [*words.split(), *"İ🙂ß\0\x01\x1c\n.,:(?)/-"]
     chance = random.Random(0)
     for _ in range(150):
         found(resources, chance.choice(["", " "]).join(chance.choices(pieces, k=chance.randrange(9))), "full")

@@ -95,7 +95,10 @@ public class PatientProcedures {
       @Name(value = "patientId", description = "The patient's id, as text or a whole number.")
           @Sensitive
           Object patientId,
-      @Name(value = "config", defaultValue = "{}", description = "from, to, diagnoses, ontology, notes")
+      @Name(
+              value = "config",
+              defaultValue = "{}",
+              description = "from, to, diagnoses, ontology, notes")
           Map<String, Object> config) {
     return caller.stream(
         PatientServiceGrpc.getGraphMethod(),
