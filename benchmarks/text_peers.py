@@ -46,11 +46,10 @@ def annotate(folder, texts, repeats):
 
 def context(spans, repeats):
     import medspacy
-    from loguru import logger
 
-    # Its sentence splitter logs every token.
-    logger.remove()
-    nlp = medspacy.load(medspacy_enable=["medspacy_pyrush", "medspacy_context"])
+    # Its own sentence splitter is several times slower than spaCy's.
+    nlp = medspacy.load(medspacy_enable=["medspacy_context"])
+    nlp.add_pipe("sentencizer", first=True)
 
     def judge(span):
         document = nlp.make_doc(span["text"])

@@ -38,6 +38,7 @@ CLASSES = {
     "N": "one two three four five six seven eight nine ten few many couple",
     "DAYS": "minute minutes hour hours day days week weeks night nights",
     "YEARS": "month months year years yr yrs decade decades",
+    "MONTH": "january february march april june july august september october november december",
     "HISTORY": "history hx",
     "SAYS": """reports reported states stated says said notes noted noticed notices describes described
         complains complained endorses endorsed admits observed""",
@@ -95,7 +96,8 @@ _before(
     NOT _|well controlled|relieved|responding|respond|changed|resolved|treated|tolerate|taking|take
     gram|hormone|receptor|rh|culture|triple negative; without difficulty|contrast|complication|delay
     whether or NOT; can|could NOT; natural|birth|developmental|clinical HISTORY; HISTORY and physical|examination
-    HISTORY taking; KIN _|HAS SAYS; N YEARS|DAYS old; YEARS|DAYS old; prior to; old KIN; as well as
+    HISTORY taking; KIN|CONTACT _|HAS SAYS
+    N YEARS|DAYS old; YEARS|DAYS old; prior to; old KIN; as well as
     HAS NOT resolved; partially|partly|incompletely resolved; free air|fluid; by|per|to KIN; in may
     as if; even if; N _|N DAYS HISTORY _|of; DAYS HISTORY _|of; old KIN with|HAS|who""",
 )
@@ -108,9 +110,14 @@ _before(
     DO NOT HAS|SHOWS|SAYS|report|endorse|exhibit|experience|complain|describe|develop|appear|feel|suggest
     HAS NOT HAS|SAYS|experienced|developed|shown; NOT associated|accompanied with|by; rules|ruled out for
     fails|failed to SHOWS; unremarkable for; NOT consistent with; NOT suggestive of; nothing to suggest
-    NOT known to HAS; ruled|rules out; NOT complaining of; none of; DO NOT believe|think""",
+    NOT known to HAS; ruled|rules out; NOT complaining of; none of
+    no|without SAYS|SHOWS; no|without _|SAYS suspicion|concern|question of|for; no longer; absence of; free from
+    no|without _|findings|evidence|signs|symptoms|features consistent with; clear of; NOT having|experiencing
+    no|without findings|evidence|signs|symptoms|features suggestive|suspicious|concerning|worrisome of|for
+    NOT SAYS|found|thought|felt to HAS; cannot see|identify|detect; DO NOT see|identify|detect|find|notice|recall
+    DO NOT believe|think""",
 )
-_before(NEGATED, NEAR, "NOT; nor; absence of; resolution of; no longer; ( - ); rather than; instead of")
+_before(NEGATED, NEAR, "NOT; nor; resolution of; ( - ); rather than; instead of")
 _before(NEGATED, NEXT_TO, "non; negative; absent; resolved")
 _after(
     NEGATED,
@@ -154,16 +161,17 @@ _before(
     SENTENCE,
     """_|past|prior|previous|remote|personal _|medical|surgical HISTORY of|significant|includes|IS|notable|positive
     past|prior|previous|remote _|medical|surgical HISTORY; medical|surgical|social HISTORY; h / o; pmh|pmhx|psh
+    HISTORY remarkable|pertinent|including|included|for; previously diagnosed|treated|HAS
     status post; s / p; used to; in past; as child|teenager|infant""",
 )
-_before(HISTORY, NEAR, "previous|previously|prior|former|formerly|remote|past|healed|HISTORY")
+_before(HISTORY, NEAR, "previous|previously|prior|former|formerly|remote|past|healed|quit|HISTORY")
 _before(HISTORY, NEXT_TO, "old; ex")
 _after(
     HISTORY,
     CLAUSE,
     "in past; in|during childhood|infancy; as child|teenager|infant; YEARS ago|earlier; last YEARS|time",
 )
-_after(HISTORY, NEAR, "in YEAR; in remission; status post; s / p")
+_after(HISTORY, NEAR, "in _|MONTH _|of YEAR; in remission; status post; s / p")
 _after(HISTORY, NEXT_TO, "HISTORY")
 _before(
     HYPOTHETICAL,
@@ -205,7 +213,7 @@ _after(RECURRENT, NEAR, "IS recurrent|intermittent; recurred|recurs; on and off;
 _before(
     f"{PRESENT} {CURRENT} {PATIENT}",
     0,
-    """presents|presented|presenting; now; today; on examination|exam|admission|arrival; comes|came in|to
+    """presents|presented|presenting; on examination|exam|admission|arrival; comes|came in|to
     IS admitted|referred|seen|brought; patient HAS|IS|SAYS|developed; chief complaint""",
 )
 _before(f"{PRESENT} {PATIENT}", 0, "but|however|although|though|whereas|while; ,|and he|she HAS|IS|SAYS")
@@ -220,15 +228,17 @@ _before(
 _before(
     CURRENT,
     0,
-    "but|however; complaining|complaint|complaints of; SHOWS; who IS|HAS; IS found; recent|current|new",
+    "but|however; complaining|complaint|complaints of; SHOWS; who IS|HAS; IS found; current|new",
 )
+_before(f"{CURRENT} {PATIENT}", 0, "now; today")
 _before(CURRENT, 0, "because; YEARS HISTORY of; HISTORY of present|presenting illness|complaint")
 
 _heading(f"{FAMILY} {HISTORY}", "family _|medical HISTORY; fh|fhx; fam HISTORY; family")
 _heading(
     HISTORY,
     """past|prior|previous _|medical|surgical|psychiatric HISTORY; medical|surgical|social HISTORY
-    pmh|pmhx|psh|pshx; past illnesses|illness; antecedents""",
+    pmh|pmhx|psh|pshx; past illnesses|illness|surgeries|procedures; antecedents|allergies
+    obstetric|gynecologic|oncologic|cardiac|psychiatric|personal HISTORY""",
 )
 _heading(NEGATED, "denies; negative for; pertinent negatives; negatives; absent")
 _heading(UNCERTAIN, "differential _|diagnosis|diagnoses; ddx; rule out")
@@ -237,7 +247,7 @@ _heading(
     "",
     """HISTORY of present|presenting illness|complaint; hpi|cc|ros|pe|exam|examination|assessment|plan|impression
     chief|presenting complaint; review of systems; physical|clinical exam|examination; assessment and|/ plan
-    medications|meds|allergies|vitals|labs|imaging|findings|results|diagnosis|diagnoses|subjective|objective
+    medications|meds|vitals|labs|imaging|findings|results|diagnosis|diagnoses|subjective|objective
     vital signs; clinical HISTORY; indication|indications; hospital course; problem list
     discharge|final diagnosis|diagnoses; pertinent positives
     positives|investigations|summary|conclusion|symptoms; positive for; current medications|problems""",

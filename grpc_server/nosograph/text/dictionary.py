@@ -32,6 +32,8 @@ _UNSPECIFIED_PART = re.compile(
 _ALSO_SAID = (
     (re.compile(r"^Abnormal(?:ity of)?\b(?=.* morphology$| the )"), "Malformation"),
     (re.compile(r"^((?:Elevated|Increased|Decreased|Reduced) \w+.*) concentration$"), r"\1"),
+    (re.compile(r"(?<=ed|ow|gh) blood (.*) (?:levels?|concentration)$"), r" \1"),
+    (re.compile(r"\b[Nn]on(?=[a-z]{4})"), "non "),
     (re.compile(r"\b[Ll]egs?\b"), "lower limb"),
     (re.compile(r"\b[Aa]rms?\b"), "upper limb"),
     (re.compile(r"(?<=ed|ow|gh) (?:circulating|serum) (.*?)(?: concentration| activity)?$"), r" \1"),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nosograph.text import cues
-from nosograph.text.cues import ASSERTION, COURSE, CUES, VALUES
+from nosograph.text.cues import ASSERTION, COURSE, CUES, EXPERIENCER, VALUES
 from nosograph.text.hashes import MASK, HashTable, word_hash
 from nosograph.text.tokens import Tokens
 
@@ -83,6 +83,7 @@ class _Cues:
         is_colon, is_semicolon = tokens.among(":"), tokens.among(";")
         self._commas = np.cumsum(tokens.among(","))
         self._lists = np.cumsum(tokens.among({"and", "or", "nor"}))
+        self._ands = np.cumsum(tokens.among({"and"}))
         self._brackets = np.cumsum(tokens.among("(").astype(np.intp) - tokens.among(")"))
         # A label is the capitalised start of a few words before a colon.
         colons, positions = np.flatnonzero(is_colon), np.arange(len(tokens))
@@ -177,7 +178,7 @@ class _Cues:
                 & (self._brackets[end] <= self._brackets[firsts])
             )
             is_near = (reach > cues.NEAR) | (self._commas[end] == self._commas[firsts]) & (
-                self._lists[end] == self._lists[firsts]
+                self._ands[end] == self._ands[firsts]
             )
             holds &= (values[nearest] == 0) | (firsts - end - 1 <= reach) & is_near
             value, cue = np.where(holds, values[nearest], value), np.where(holds, nearest, cue)
@@ -195,7 +196,7 @@ class _Cues:
         start, reach = self.firsts[cue], reaches[cue]
         # It crosses a comma only at the end of a list: "fever, cough and rash were absent".
         before = np.maximum(start - 1, 0)
-        is_listed = (reach > cues.NEAR) & (self._lists[before] > self._lists[lasts]) & (aspect == ASSERTION)
+        is_listed = (reach > cues.NEAR) & (self._lists[before] > self._lists[lasts]) & (aspect != EXPERIENCER)
         holds = (
             is_active[cue] & (cue < len(self._kinds) - 1) & (self._clauses[before] == self._clauses[lasts])
         )

@@ -114,7 +114,10 @@ class Page:
         confidence = best.weight * (1 if alike else REWORDED if self.typos.isdisjoint(words) else MISSPELT)
         if rest and best.is_acronym and any(each.concept != best.concept for each in rest):
             confidence *= AMBIGUOUS
-        match = Match(first, last, best.concept, confidence)
+        # "Type" tells no names apart, but belongs to "type 1 diabetes".
+        match = Match(
+            first - (self.words[first - 1] == "type" and len(words[0]) < 3), last, best.concept, confidence
+        )
         if not NORMAL.isdisjoint(words) and NORMAL.isdisjoint(best.words):
             # "Normal heart rate" says nothing of the heart's form.
             if first == last or not (words[-1] in NORMAL or (words[0] in NORMAL and self.ends_phrase(last))):

@@ -49,12 +49,21 @@ skeleton skeletal
 palm palmar
 ear otic
 vision visual
+ulna ulnar
+disk disc
+swelling swollen
+loss lost
+ramus rami
+skull cranium
+difficulty trouble
 """
 _STANDS_FOR = {word: group[0] for group in map(str.split, _SAME.strip().splitlines()) for word in group}
 LISTED_WORDS = (*FILLERS, *_STANDS_FOR, *lexicon.SAME.split(), *lexicon.PHRASES, *lexicon.EMPTY.split())
 _DERIVED = re.compile(r"(?:(?<=\w{4})(?<!mega)(?<!cepha)(?<!dacty)(?<!anoma)(?<!fami)ly|(?<=\w{3})ness)$")
-_ENDINGS = re.compile(r"(?<=\w{4})(?:ity|it|ism|at|ous|ic|al|ment|i|o)$")
-_GREEK = re.compile(r"(?:(?<=plas)t|(?<=oma)t|(?<=plegi)c|(?<=pare)(?:tic|sis))$")
+_ENDINGS = re.compile(r"(?<=\w{4})(?:ity|it|ism|at|ous|os|ic|al|ment|i|o|a)+$")
+_GREEK = re.compile(
+    r"(?:(?<=plas)t|(?<=oma)t|(?<=plegi)c|(?<=pare)(?:tic|sis)|(?<=phys)(?:is|e)|(?<=\w{4}en)[ct])$"
+)
 _DOUBLED = re.compile(r"([bdglmnprt])\1$")
 
 
