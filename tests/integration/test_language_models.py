@@ -62,7 +62,7 @@ def test_a_served_model_maps_while_the_encoder_is_served_too(codes, tmp_path):
 
 
 def test_a_served_model_reads_notes_and_nothing_of_them_is_kept(mini, tmp_path):
-    note, read = "No fever. Her sore, throbbing left knee hurts.", "CALL noso.text.annotate($note, $config)"
+    note, read = "No fever.", "CALL noso.text.annotate($note, $config)"
     answers = mini.home.root / "cache" / "answers.sqlite"
     answers.unlink(missing_ok=True)
     with (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -10,7 +11,9 @@ from pydantic import Field, create_model
 from nosograph import progress
 from nosograph.llm.model import LanguageModel
 from nosograph.llm.prompt import Answer, Prompt
-from nosograph.text.matching import Match, Page
+from nosograph.text.cues import ASSERTION, EXPERIENCER, TEMPORALITY
+from nosograph.text.judging import judge
+from nosograph.text.matching import Match, Page, ends_of
 from nosograph.text.paraphrase import Paraphrases
 from nosograph.text.tokens import Tokens
 
@@ -27,7 +30,7 @@ UNLINKED = -1
 EXTRACT = (
     "You read a passage of a clinical note. List the signs, symptoms and diseases in it that are not among "
     'those already found, denied ones too. Answer in JSON with "findings", a list of objects with "quote" '
-    '(the few words of the passage, exactly as written) and "term" (the usual medical name for what they '
+    '(its few words exactly as written, without "no" or the like) and "term" (the usual name for what they '
     "mean in this patient)."
 )
 CHOOSE = (
@@ -69,7 +72,8 @@ class SecondReading:
     def revised(self) -> list[Match]:
         doubts = [(each, self._tokens.quote(each.first, each.last)) for each in self._doubtful]
         settled = {(each.first, each.last) for each in self._sure}
-        doubts += [(m, term) for m, term in self._extract() if (m.first, m.last) not in settled]
+        extracted = [(m, term) for m, term in self._extract() if (m.first, m.last) not in settled]
+        doubts += compress(extracted, self._are_bare([match for match, _ in extracted]))
         # By span, its match and the texts by which candidates are sought.
         spans: dict[tuple[int, int], tuple[Match, list[str]]] = {}
         for match, term in doubts:
@@ -115,6 +119,18 @@ class SecondReading:
                     if passage[at : at + len(words)] == words:
                         match = Match(first + at, first + at + len(words) - 1, UNLINKED, 0)
                         yield match, finding.term.strip() or finding.quote
+
+    def _are_bare(self, matches: Sequence[Match]) -> np.ndarray:
+        """Whether each stays in its sentence and holds no cue: the quote "no fever" would hide its denial."""
+        firsts, lasts = ends_of(matches)
+        sentences = np.cumsum(self._tokens.is_stop)
+        bare: np.ndarray = sentences[firsts] == sentences[lasts]
+        whole = judge(self._tokens, firsts, lasts).values
+        for end in (firsts, lasts):
+            alone = judge(self._tokens, end, end).values
+            for aspect in (ASSERTION, TEMPORALITY, EXPERIENCER):
+                bare &= np.array(whole[aspect]) == np.array(alone[aspect])
+        return bare
 
     def _found(self, first: int, last: int) -> list[str]:
         start, stop = np.searchsorted(self._sure_firsts, (first, last + 1)).tolist()

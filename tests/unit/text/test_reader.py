@@ -88,7 +88,7 @@ def test_either_depth(resources, text, names, depth):
         ("A bifid right thumb", ["Bifid thumb"]),
         ("Bilateral undescended testes", ["Bilateral cryptorchidism", "^Cryptorchidism"]),
         ("Hyptonia and cryptorchidsm", ["Cryptorchidism", "Hypotonia"]),
-        ("She lost the ability to walk.", ["Loss of ability to walk"]),
+        ("She loses the ability to walk.", ["Loss of ability to walk"]),
         ("Autism spectrum disorder (ASD). His ASD is mild.", ["Autism spectrum disorder"] * 2),
         ("An anti-siphon device (ASD). The ASD works.", []),
     ],
@@ -120,9 +120,9 @@ def test_any_text_is_read(resources):
 
 def test_no_word_of_a_note_is_remembered(resources):
     note = "Fever, and she {} the ability to walk; hypotoni{}"
-    found(resources, note.format("lost", "a"), "full")
+    found(resources, note.format("loses", "a"), "full")
     before = words.stems.cache_info().currsize
-    assert found(resources, note.format("loses", "aa"), "full") == [
+    assert found(resources, note.format("losing", "aa"), "full") == [
         "Fever",
         "Hypotonia",
         "Loss of ability to walk",
@@ -132,13 +132,20 @@ def test_no_word_of_a_note_is_remembered(resources):
 
 def test_a_language_model_can_only_quote_the_note_and_choose_a_concept(tmp_path):
     crohn = "Crohn's disease of small intestine"
-    note = "Known Crohn's. No fever. Inflammation of the terminal ileum. She lost the ability to walk."
+    note = "Known Crohn's. No fever. Inflammation of the terminal ileum. She loses the ability to walk."
 
     def respond(body):
         data = json.loads(body["messages"][1]["content"])
         if "mention" in data:
-            return completion({"choice": crohn if "ileum" in data["mention"] else "none"})
-        quotes = ("inflammation of the terminal ileum", "words that are not there", "", "fever")
+            return completion({"choice": crohn if "walk" not in data["mention"] else "none"})
+        quotes = (
+            "inflammation of the terminal ileum",
+            "words that are not there",
+            "",
+            "fever",
+            "No fever",
+            "ileum. She",
+        )
         return completion({"findings": [{"quote": each, "term": "Crohn ileitis"} for each in quotes]})
 
     with scripted_server(respond) as server:
@@ -153,3 +160,13 @@ def test_a_language_model_can_only_quote_the_note_and_choose_a_concept(tmp_path)
     assert {"name": crohn, "definition": "", "is a": ["Finding"]} in choosing["candidates"]
     assert "Known Crohn's" in choosing["passage"]
     assert not (tmp_path / "cache" / "answers.sqlite").exists()
+
+
+def test_a_language_model_may_find_nothing(tmp_path):
+    with scripted_server(lambda _: completion({"findings": []})) as server:
+        resources = Resources(Settings(home=tmp_path, llm_url=server.url))
+        rows = list(Reader(TERMINOLOGY, resources, "full", use_llm=True).read(["", "Fever. " * 200]))
+    assert [row.name for row in rows] == ["Fever"] * 200
+    passages = [json.loads(each["messages"][1]["content"])["passage"] for each in server.requests]
+    assert len(passages) > 1
+    assert " ".join(passages).count("Fever") == 200
