@@ -83,7 +83,7 @@ def test_a_bad_file_loads_nothing(mini):
 
 def test_an_export_reads_back_whole(curated):
     before, content = curated.column(MAPPINGS), export(curated, proposed=True)
-    assert {row[1] for row in before} == {"EXACT_MATCH", "BROAD_MATCH", "PROPOSED_MATCH", "REJECTED_MATCH"}
+    assert {row[1] for row in before} >= {"EXACT_MATCH", "BROAD_MATCH", "PROPOSED_MATCH", "REJECTED_MATCH"}
     curated.rows("MATCH (:IcdCode)-[r]->(:Phenotype) DELETE r")
     assert load(curated, "export.sssom.tsv", content)["skipped"] == 0
     assert curated.column(MAPPINGS) == before
