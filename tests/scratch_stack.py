@@ -2,13 +2,18 @@
 
 import shutil
 import socket
+import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from filelock import FileLock
+
 from nosograph.settings import Settings
+from nosograph.stack import neo4j_server
 from nosograph.stack.stack import Stack
 
 FIXTURES = Path(__file__).parent / "fixtures"
+BUILD = Path(__file__).parents[1] / "procedures" / "target"
 
 
 def free_ports():
@@ -80,19 +85,45 @@ class Database:
         self.rows("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 50000 ROWS")
         self.rows("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 50000 ROWS")
 
+    def await_progress(self, words, call):
+        """The transaction of a call, given as a future, once its progress starts with these words."""
+        shown = "SHOW TRANSACTIONS YIELD transactionId, statusDetails WHERE statusDetails STARTS WITH $words"
+        while not (found := self.rows(shown, words=words)):
+            assert not call.done(), call.result()
+            time.sleep(0.02)
+        return found[0]
+
+    def reconnect(self):
+        self.driver.close()
+        self.driver = self.stack.driver()
+
     def restart_server(self):
         """The model server starts again with nothing in memory, and reads its settings anew."""
         self.stack.server.stop()
         self.stack.up()
 
 
+def _share_jars(settings):
+    """Neo4j is fetched once, into the build's folder."""
+    BUILD.mkdir(exist_ok=True)
+    with FileLock(BUILD / "fetch.lock"):
+        jars = neo4j_server.library(settings.model_copy(update={"home": BUILD}), print)
+    link = settings.home / jars.relative_to(BUILD)
+    link.parent.mkdir(parents=True, exist_ok=True)
+    if not link.exists():
+        link.symlink_to(jars)
+
+
 @contextmanager
 def scratch_stack(home, **settings):
     stack = Stack(Settings(home=home, **free_ports(), **settings))
+    _share_jars(stack.settings)
     try:
         stack.up()
         database = Database(stack)
-        with database.driver:
+        try:
             yield database
+        finally:
+            database.driver.close()
     finally:
         stack.down()

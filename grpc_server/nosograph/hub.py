@@ -1,6 +1,6 @@
 """Finds pretrained models, and goes to the network only for one that is not here yet."""
 
-import json
+import os
 from pathlib import Path
 
 import huggingface_hub
@@ -18,9 +18,9 @@ def model_folder(model: str, home: Path) -> Path:
     if (folder := Path(model).expanduser()).is_dir():
         return folder
     # Written after a whole download. It also pins the revision that cached vectors came from.
-    receipt = home / "cache" / "downloads" / f"{model.replace('/', '--')}.json"
-    if receipt.is_file() and (folder := Path(json.loads(receipt.read_bytes()))).is_dir():
-        return folder
+    receipt = home / "cache" / "downloads" / model.replace("/", "--")
+    if receipt.is_file() and os.path.isfile(config := os.fsdecode(receipt.read_bytes())):
+        return Path(config).parent
     progress.report(f"Downloading {model}")
     try:
         folder = Path(
@@ -32,7 +32,5 @@ def model_folder(model: str, home: Path) -> Path:
             f"({type(error).__name__}). Check its name and the network, or name a folder that holds it."
         ) from None
     receipt.parent.mkdir(parents=True, exist_ok=True)
-    partial = receipt.with_suffix(".part")
-    partial.write_text(json.dumps(str(folder)))
-    partial.replace(receipt)
+    receipt.write_bytes(bytes(folder / "config.json"))
     return folder

@@ -45,6 +45,8 @@ class Settings(BaseSettings):
     server_port: Port = 7690
     bolt_port: Port = 7687
     http_port: Port = 7474
+    metrics_port: Port | None = None
+    neo4j_version: str = Field("5.26.30", pattern=r"^(5\.26|20\d\d\.\d\d)\.\d+$")
     neo4j_heap: str = Field("2g", pattern=r"^\d+[mMgG]$")
     # SQLAlchemy URLs of patient databases, each as NOSOGRAPH_CONNECTIONS__<NAME>.
     connections: dict[str, SecretStr] = Field(default_factory=dict)

@@ -8,8 +8,9 @@ import sys
 import psycopg
 import pytest
 
+from nosograph.cli import demo
 from scratch_postgres import postgres_programs, scratch_postgres
-from scratch_stack import scratch_stack
+from scratch_stack import FIXTURES, scratch_stack
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +52,26 @@ def clinic(mini):
         )
     mini.add_source("clinic", "visits_mini.csv", columns={"properties": "ward"})
     return mini
+
+
+@pytest.fixture
+def small_demo(db, monkeypatch):
+    """The demo, run on the excerpts and on the few more concepts that its queries and the docs name."""
+    files = {}
+    for ontology, name, parts in [
+        ("HP", "hp.obo", ["hp_mini.obo", "hp_demo.obo"]),
+        ("ORPHA", "phenotype.hpoa", ["phenotype_mini.hpoa", "phenotype_demo.hpoa"]),
+        ("NCBIGene", "genes_to_phenotype.txt", ["genes_mini.txt"]),
+        ("ICD10CM", "icd10cm.xml", ["icd10cm_mini.xml"]),
+    ]:
+        text = "".join((FIXTURES / part).read_text() for part in parts)
+        more_codes = (FIXTURES / "icd10cm_demo.xml").read_text()
+        files[ontology] = db.home.imports / db.put(
+            name, text.replace("</version>", f"</version>{more_codes}")
+        )
+    monkeypatch.setattr(demo, "public_files", lambda: files)
+    demo.run_demo(db.stack, print)
+    return db
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import stat
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+from nosograph.cli.demo import run_demo
 from scratch_stack import FIXTURES, free_ports
 
 SCRIPTS = Path(__file__).parents[2] / "cypher"
@@ -30,6 +31,15 @@ def test_up_leaves_a_running_stack_alone(command, running):
     before = running.stack.neo4j.process(), running.stack.server.process()
     assert command("up").returncode == 0
     assert (running.stack.neo4j.process(), running.stack.server.process()) == before
+
+
+def test_a_second_demo_reuses_the_first(small_demo, capsys):
+    before = small_demo.contents()
+    run_demo(small_demo.stack, print)
+    output = capsys.readouterr().out
+    assert "ICD-10-CM is mapped to HPO already" in output
+    assert "Marfan syndrome" in output
+    assert small_demo.contents() == before
 
 
 def test_cypher_prints_each_format(command):

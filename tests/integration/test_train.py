@@ -1,7 +1,6 @@
 """noso.map.train, and the stages that it trains."""
 
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -75,13 +74,9 @@ def test_a_cancelled_training_leaves_the_earlier_model(mini):
     models, rows = mini.column(CHECKSUMS), stream(mini, ids=["M54"])
     add_concepts(mini, "MANY", [f"Finding {n}" for n in range(5000)], definition="A thing that was found.")
     mini.rows("MATCH (c:Concept {ontology: 'MANY'}) SET c.ontology = 'ICD10CM'")
-    tuning = "SHOW TRANSACTIONS YIELD transactionId, statusDetails WHERE statusDetails STARTS WITH 'Tuning' "
     with ThreadPoolExecutor(1) as pool:
         call = pool.submit(train, mini, seed=1)
-        while not (running := mini.column(tuning + "RETURN transactionId")):
-            assert not call.done(), call.result()
-            time.sleep(0.1)
-        mini.rows("TERMINATE TRANSACTION $id", id=running[0])
+        mini.rows("TERMINATE TRANSACTION $id", id=mini.await_progress("Tuning", call)["transactionId"])
         with pytest.raises(Neo4jError, match="terminated"):
             call.result()
     assert mini.column(CHECKSUMS) == models

@@ -78,19 +78,32 @@ def status(as_json: bool) -> None:
 
 
 @main.command()
-def serve() -> None:
+def fetch() -> None:
+    """Download Neo4j and the models now, for a machine without a network."""
+    _stack().fetch(_say)
+
+
+@main.command()
+@click.option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs TLS.")
+@click.option("--tls-certificate", type=click.Path(path_type=Path), help="The server's certificate, as PEM.")
+@click.option("--tls-key", type=click.Path(path_type=Path), help="Its private key, as PEM.")
+def serve(host: str, tls_certificate: Path | None, tls_key: Path | None) -> None:
     """Run the model server alone, in the foreground."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     # Otherwise torch's threads spin while they wait, and training crawls once anything else wants a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    from nosograph.rpc.listener import Listener
     from nosograph.rpc.server import serve
+    from nosograph.settings import load_settings
+    from nosograph.stack.home import Home
     from nosograph.stack.process import require_free
 
-    stack = _stack()
-    stack.home.create()
-    require_free({"server_port": stack.settings.server_port})
-    serve(stack.settings)
+    settings = load_settings()
+    listener = Listener(host, settings.server_port, tls_certificate, tls_key)
+    Home(settings.home).create()
+    require_free(settings.model_dump(include={"server_port", "metrics_port"}, exclude_none=True))
+    serve(settings, listener)
 
 
 @main.group()

@@ -1,8 +1,6 @@
 """A language model, wherever it runs."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Protocol
 
@@ -10,6 +8,7 @@ import orjson
 import xxhash
 
 from nosograph import progress
+from nosograph.disk_cache import DiskCache
 from nosograph.llm.prompt import A, Prompt
 from nosograph.ontology.ontology import Ontology
 from nosograph.settings import Settings
@@ -26,7 +25,7 @@ class Backend(Protocol):
 class LanguageModel:
     def __init__(self, backend: Backend, cache: Path) -> None:
         self._backend = backend
-        self._cache = cache
+        self._cache = DiskCache(cache)
 
     def answer(self, prompts: Sequence[Prompt[A]], task: str, about: Sequence[Ontology] = ()) -> list[A]:
         """Whole answers that fit their forms, in order, or else a NosographError.
@@ -41,22 +40,22 @@ class LanguageModel:
         return [answers[index] for index in range(len(prompts))]
 
     def _remembered(self, prompts: Sequence[Prompt[A]], task: str) -> dict[int, A]:
-        self._cache.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._cache, timeout=60)) as database:
-            database.execute("CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, json TEXT NOT NULL)")
-            keys, answers = [], {}
-            for index, prompt in enumerate(prompts):
-                progress.check()
-                question = orjson.dumps([self._backend.key, prompt.messages, prompt.schema])
-                keys.append(xxhash.xxh3_128_digest(question))
-                for (kept,) in database.execute("SELECT json FROM answers WHERE key = ?", keys[-1:]):
-                    answers[index] = prompt.answer.model_validate_json(kept)
-            missing = [index for index in range(len(prompts)) if index not in answers]
-            for index, answer in self._generate(prompts, missing, task):
-                answers[index] = answer
-                with database:
-                    row = (keys[index], answer.model_dump_json(by_alias=True))
-                    database.execute("INSERT OR IGNORE INTO answers VALUES (?, ?)", row)
+        keys = [
+            xxhash.xxh3_128_digest(orjson.dumps([self._backend.key, prompt.messages, prompt.schema]))
+            for prompt in prompts
+        ]
+        kept: dict[bytes, bytes] = {}
+        for batch in progress.batches(task, keys, 1000):
+            kept.update(self._cache.get(batch))
+        answers = {
+            index: prompts[index].answer.model_validate_json(kept[key])
+            for index, key in enumerate(keys)
+            if key in kept
+        }
+        missing = [index for index in range(len(prompts)) if index not in answers]
+        for index, answer in self._generate(prompts, missing, task):
+            answers[index] = answer
+            self._cache.put({keys[index]: answer.model_dump_json(by_alias=True).encode()})
         return answers
 
     def _generate(

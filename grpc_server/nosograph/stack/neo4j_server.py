@@ -6,18 +6,34 @@ import secrets
 import shutil
 import subprocess
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from zipfile import ZipFile
 
 from nosograph.errors import NosographError
 from nosograph.settings import Settings
 from nosograph.stack.home import LOOPBACK, Home
 
-VERSION = "5.26.30"
-OLDEST_JAVA = 17
 PLUGIN = Path(__file__).with_name("nosograph.jar")
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 # Neo4j otherwise shows every user the recent queries of all, with their parameters.
 NO_QUERY_HISTORY = {"internal.datacollector.max_recent_query_count": "0"}
+
+
+@dataclass(frozen=True)
+class Series:
+    """What differs between 5.26 and the releases that are named for their year."""
+
+    oldest_java: int
+    main_class: str
+    conf: dict[str, str]
+
+    @classmethod
+    def of(cls, version: str) -> "Series":
+        if version.startswith("5."):
+            return cls(17, "org.neo4j.server.CommunityEntryPoint", {})
+        silent = {"dbms.fleet_manager.enabled": "false", "server.fleet_discovery.enabled": "false"}
+        return cls(21, "org.neo4j.server.Neo4jCommunity", silent)
 
 
 def install_plugin(neo4j_home: Path) -> Path:
@@ -34,19 +50,16 @@ def install_plugin(neo4j_home: Path) -> Path:
 def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
     """Makes the home folder ready, and returns the command that runs Neo4j."""
     home = Home(settings.home)
-    java = _java()
-    library = home.neo4j / f"lib-{VERSION}"
-    if not library.is_dir():
-        say(f"Fetching Neo4j {VERSION}, once")
-        _fetch(library, home.logs / "maven.log")
+    series = Series.of(settings.neo4j_version)
+    java = _java(series.oldest_java)
+    jars = library(settings, say)
     for folder in ("conf", "plugins", "web"):
         (home.neo4j / folder).mkdir(exist_ok=True)
     # Links, since Neo4j garbles a path in its conf that has letters beyond ASCII.
     for name in ("import", "logs", home.token_file.name):
         if not (home.neo4j / name).exists():
             (home.neo4j / name).symlink_to(Path("..", name), target_is_directory=(home.root / name).is_dir())
-    # From the class path, Browser is not found if a folder's name has a space or an accent.
-    shutil.copyfile(next(library.glob("neo4j-browser-*.jar")), home.neo4j / "web" / "neo4j-browser.zip")
+    _install_browser(next(jars.glob("neo4j-browser-*.jar")), home.neo4j / "web" / "neo4j-browser.zip")
     install_plugin(home.neo4j)
     _write_conf(home, settings)
     command = [
@@ -54,7 +67,7 @@ def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
         "-Dfile.encoding=UTF-8",
         "-cp",
-        os.pathsep.join([str(home.neo4j / "plugins" / "*"), str(library / "*")]),
+        os.pathsep.join([str(home.neo4j / "plugins" / "*"), str(jars / "*")]),
     ]
     if not home.password_file.is_file():
         _set_first_password(home, command)
@@ -65,28 +78,49 @@ def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
         "-XX:+UseParallelGC",
         f"-Xms{settings.neo4j_heap}",
         "-XX:+ExitOnOutOfMemoryError",
-        "org.neo4j.server.CommunityEntryPoint",
+        series.main_class,
         f"--home-dir={home.neo4j}",
         f"--config-dir={home.neo4j / 'conf'}",
         "--console-mode",
     ]
 
 
-def _java() -> str:
+def _install_browser(jar: Path, archive: Path) -> None:
+    """Neo4j serves the archive's first folder. From the class path it fails if a path has a space or an accent."""
+    if not archive.exists():
+        partial = archive.with_name("browser.part")
+        with ZipFile(jar) as source, ZipFile(partial, "w") as target:
+            for name in sorted(each for each in source.namelist() if each.startswith("browser/")):
+                target.writestr(name, source.read(name))
+        partial.replace(archive)
+
+
+def _java(oldest: int) -> str:
     java_home = os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=java_home and str(Path(java_home, "bin"))) or shutil.which("java")
     banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr if java else ""
     version = re.search(r'version "(\d+)', banner)
-    if not java or not version or int(version[1]) < OLDEST_JAVA:
+    if not java or not version or int(version[1]) < oldest:
         found = f"{java} is too old" if version else "no Java was found"
         raise NosographError(
-            f"Neo4j needs Java {OLDEST_JAVA} or newer, and {found}. "
+            f"Neo4j needs Java {oldest} or newer, and {found}. "
             "Install a JDK, and put it on PATH or in JAVA_HOME."
         )
     return java
 
 
-def _fetch(library: Path, log: Path) -> None:
+def library(settings: Settings, say: Callable[[str], None]) -> Path:
+    """The folder of Neo4j's jars."""
+    folder = Home(settings.home).neo4j / f"lib-{settings.neo4j_version}"
+    if not folder.is_dir():
+        say(f"Fetching Neo4j {settings.neo4j_version}, once")
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        _fetch(settings.neo4j_version, folder)
+    return folder
+
+
+def _fetch(version: str, library: Path) -> None:
+    log = library.with_name("maven.log")
     maven = shutil.which("mvn")
     if not maven:
         raise NosographError("Maven is needed to fetch Neo4j, and `mvn` is not on PATH. Install Maven.")
@@ -100,7 +134,7 @@ def _fetch(library: Path, log: Path) -> None:
         "-f",
         str(pom),
         goal,
-        f"-Dneo4j.version={VERSION}",
+        f"-Dneo4j.version={version}",
         f"-DoutputDirectory={partial}",
     ]
     with log.open("wb") as output:
@@ -126,6 +160,9 @@ def _write_conf(home: Home, settings: Settings) -> None:
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         "server.bolt.telemetry.enabled": "false",
+        # Else a stop waits ten seconds for nothing.
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+        **Series.of(settings.neo4j_version).conf,
         **NO_QUERY_HISTORY,
         "dbms.nosograph.server": f"{LOOPBACK}:{settings.server_port}",
         "dbms.nosograph.token_file": home.token_file.name,

@@ -69,6 +69,21 @@ class Stack:
             # Neo4j keeps the server's port too, so that a restarted server comes back on it.
             self.neo4j.start(command, neo4j_ports | server_port, os.environ)
 
+    def fetch(self, say: Callable[[str], None]) -> None:
+        """Leaves no password or token behind, so that the folder can be handed on."""
+        from nosograph.hub import model_folder
+
+        settings = self.settings
+        self.home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        neo4j_server.library(settings, say)
+        embedded = [
+            settings.gretriever_model,
+            *([] if settings.embedding_url else [settings.embedding_model]),
+            *([] if settings.llm_url else [settings.llm_model]),
+        ]
+        for model in sorted(set(embedded)):
+            say(f"{model} is in {model_folder(model, self.home.root)}")
+
     def down(self) -> None:
         self.neo4j.stop()
         self.server.stop()

@@ -47,7 +47,7 @@ def test_sssom_rows(sssom):
         0.95,
         "semapv:LexicalMatching",
         "Same, in other words",
-        "Ann|Lee, Bo",
+        "Ward|Clinic, Lab",
         "ICD10CM",
         "HP",
         None,

@@ -20,6 +20,7 @@ import org.nosograph.graph.Schema;
 import org.nosograph.server.Caller;
 import org.nosograph.server.ImportFolder;
 import org.nosograph.server.ModelServer;
+import org.nosograph.server.Replicas;
 
 /** Owns the channel to the model server, and prepares each database as it starts. */
 public final class NosographExtension extends ExtensionFactory<NosographExtension.Dependencies> {
@@ -56,7 +57,9 @@ public final class NosographExtension extends ExtensionFactory<NosographExtensio
       Config config = neo4j.config();
       server =
           new ModelServer(
-              config.get(NosographSettings.server),
+              new Replicas(
+                  config.get(NosographSettings.server),
+                  config.get(NosographSettings.tls_certificate)),
               config.get(NosographSettings.token_file),
               config.get(NosographSettings.timeout));
       var imports = new ImportFolder(config.get(GraphDatabaseSettings.load_csv_file_url_root));

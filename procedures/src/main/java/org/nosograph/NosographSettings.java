@@ -4,6 +4,7 @@ import static org.neo4j.configuration.SettingImpl.newBuilder;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.neo4j.configuration.Description;
 import org.neo4j.configuration.GraphDatabaseSettings;
 import org.neo4j.configuration.SettingValueParsers;
@@ -12,9 +13,20 @@ import org.neo4j.graphdb.config.Setting;
 
 /** The plugin's keys in neo4j.conf. */
 public final class NosographSettings implements SettingsDeclaration {
-  @Description("Host and port of the model server.")
-  public static final Setting<String> server =
-      newBuilder("dbms.nosograph.server", SettingValueParsers.STRING, "127.0.0.1:7690").build();
+  @Description("Host and port of the model server, or of each replica, with commas between.")
+  public static final Setting<List<String>> server =
+      newBuilder(
+              "dbms.nosograph.server",
+              SettingValueParsers.listOf(SettingValueParsers.STRING),
+              List.of("127.0.0.1:7690"))
+          .build();
+
+  @Description("A PEM file with the model server's certificate or its authority's. Turns TLS on.")
+  public static final Setting<Path> tls_certificate =
+      newBuilder("dbms.nosograph.tls_certificate", SettingValueParsers.PATH, null)
+          .setDependency(GraphDatabaseSettings.neo4j_home)
+          .immutable()
+          .build();
 
   @Description("A file with the model server's token, relative to Neo4j's home folder.")
   public static final Setting<Path> token_file =

@@ -22,11 +22,19 @@ public record Caller(
   /** Rows as the query asks for them. Arguments alternate between name and value. */
   public <T> Stream<T> stream(
       MethodDescriptor<FromPlugin, FromServer> method, Class<T> row, Object... arguments) {
+    return rows(method, row, true, arguments);
+  }
+
+  private <T> Stream<T> rows(
+      MethodDescriptor<FromPlugin, FromServer> method,
+      Class<T> row,
+      boolean repeatable,
+      Object[] arguments) {
     Map<Object, Object> named = new HashMap<>();
     for (int i = 0; i < arguments.length; i += 2) {
       named.put(arguments[i], arguments[i + 1]);
     }
-    var conversation = new Conversation(this, method, named);
+    var conversation = new Conversation(this, method, named, repeatable);
     return Stream.generate(() -> conversation.nextRows(row))
         .takeWhile(Objects::nonNull)
         .flatMap(List::stream)
@@ -36,7 +44,7 @@ public record Caller(
   /** The same, run to its end first, so that a LIMIT cannot cut a write short. */
   public <T> Stream<T> write(
       MethodDescriptor<FromPlugin, FromServer> method, Class<T> row, Object... arguments) {
-    try (Stream<T> rows = stream(method, row, arguments)) {
+    try (Stream<T> rows = rows(method, row, false, arguments)) {
       return rows.toList().stream();
     }
   }

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.protobuf.UnsafeByteOperations;
 import io.grpc.MethodDescriptor;
+import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
 import java.util.List;
@@ -25,19 +26,29 @@ final class Conversation implements AutoCloseable {
   private static final String VERSION = ResourceBundle.getBundle("nosograph").getString("version");
   // Terminating a transaction wakes no blocked thread, so waits are this short.
   private static final long SLICE_MILLIS = 100;
+  // A read that has given no row yet starts over if its server dies.
+  private static final int REPEATS = 2;
   private static final ThreadLocal<Transaction> ANSWERING = new ThreadLocal<>();
 
   private final Caller caller;
   private final GraphWriter writer;
-  private final BlockingClientCall<FromPlugin, FromServer> stream;
+  private final MethodDescriptor<FromPlugin, FromServer> method;
+  private final FromPlugin opening;
+  private BlockingClientCall<FromPlugin, FromServer> stream;
   private FromPlugin unsent;
+  private int repeatsLeft;
 
   Conversation(
-      Caller caller, MethodDescriptor<FromPlugin, FromServer> method, Map<?, ?> arguments) {
+      Caller caller,
+      MethodDescriptor<FromPlugin, FromServer> method,
+      Map<?, ?> arguments,
+      boolean repeatable) {
     if (ANSWERING.get() != null) {
       throw new NosographException("A query that Nosograph runs cannot call noso.* procedures.");
     }
     this.caller = caller;
+    this.method = method;
+    repeatsLeft = repeatable ? REPEATS : 0;
     writer = new GraphWriter(caller.tx());
     var call =
         Call.newBuilder()
@@ -46,7 +57,12 @@ final class Conversation implements AutoCloseable {
             .setPluginVersion(VERSION)
             .setHeapBytes(Runtime.getRuntime().maxMemory())
             .putAllFingerprints(caller.fingerprints().committed(caller.tx()));
-    unsent = FromPlugin.newBuilder().setCall(call).build();
+    opening = FromPlugin.newBuilder().setCall(call).build();
+    start();
+  }
+
+  private void start() {
+    unsent = opening;
     stream = caller.server().open(method);
   }
 
@@ -61,6 +77,7 @@ final class Conversation implements AutoCloseable {
     try {
       for (FromServer message; (message = exchange()) != null; ) {
         if (message.hasRows()) {
+          repeatsLeft = 0;
           return Json.rows(message.getRows(), row);
         } else if (message.hasProgress()) {
           caller.tx().kernelTransaction().setStatusDetails(message.getProgress());
@@ -92,7 +109,10 @@ final class Conversation implements AutoCloseable {
       } catch (TimeoutException sliceOver) {
         // Check for termination, then wait on.
       } catch (StatusException failure) {
-        throw caller.server().explain(failure.getStatus());
+        if (failure.getStatus().getCode() != Status.Code.UNAVAILABLE || repeatsLeft-- <= 0) {
+          throw caller.server().explain(failure.getStatus());
+        }
+        start();
       } catch (InterruptedException interrupted) {
         Thread.currentThread().interrupt();
         throw new NosographException("The call was interrupted.");

@@ -1,0 +1,3 @@
+// A patient, drawn
+CALL noso.patient.graph('demo', 'ada') YIELD path
+RETURN path
