@@ -9,6 +9,7 @@ class ReadViews {
       while (columns.next()) {
         System.out.printf("column\t%s\t%s%n", columns.getString("TABLE_NAME"), columns.getString("COLUMN_NAME"));
       }
+      columns.close();
       for (String query : Arrays.copyOfRange(args, 1, args.length)) {
         var rows = connection.createStatement().executeQuery(query);
         while (rows.next()) {
@@ -19,6 +20,7 @@ class ReadViews {
             }
           }
         }
+        rows.close();
       }
     }
   }

@@ -12,6 +12,9 @@ from nosograph.cli import demo
 from scratch_postgres import postgres_programs, scratch_postgres
 from scratch_stack import FIXTURES, scratch_stack
 
+# Each JVM here lives for minutes at most, which does not repay its optimising compiler.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+
 
 @pytest.fixture(scope="session")
 def running(tmp_path_factory):

@@ -20,7 +20,7 @@ def client(running, tmp_path):
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
         chosen = [f"-Dclient={name}", f"-Dclient.version={version}", f"-DoutputDirectory={tmp_path}"]
         subprocess.run(["mvn", "-B", "-q", "-f", TESTS / "clients-pom.xml", goal, *chosen], check=True)
-        java = ["java", "-XX:TieredStopAtLevel=1", f"-Duser.home={tmp_path}", "-cp", f"{tmp_path}/*"]
+        java = ["java", f"-Duser.home={tmp_path}", "-cp", f"{tmp_path}/*"]
         password = {"NEO4J_PASSWORD": running.home.password_file.read_text()}
         return lambda *arguments: subprocess.run(
             [*java, *arguments], env=os.environ | password, capture_output=True, text=True

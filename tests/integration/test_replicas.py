@@ -65,8 +65,8 @@ def site(tmp_path_factory):
     replicas = [Replica(home), Replica(home)]
     (home / "neo4j.conf").write_text(
         f"dbms.nosograph.server={','.join(f'localhost:{each.port}' for each in replicas)}\n"
-        "dbms.nosograph.tls_certificate=../link/server.crt\n"
-        "dbms.nosograph.token_file=../link/token\n"
+        f"dbms.nosograph.tls_certificate={home}/link/server.crt\n"
+        f"dbms.nosograph.token_file={home}/link/token\n"
     )
     try:
         for replica in replicas:

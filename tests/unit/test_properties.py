@@ -101,7 +101,7 @@ def test_damaged_sssom_gives_a_message_or_whole_rows(tmp_path, content):
     (path := tmp_path / "map.sssom.tsv").write_bytes(content)
     with suppress(NosographError):
         for row in read_mappings(LocalFile(path), MappingReadConfig()):
-            assert row.subject_id and row.object_id
+            assert row.predicate and (row.subject_id or row.object_id)
 
 
 @seeded

@@ -190,5 +190,5 @@ def _set_first_password(home: Home, java: list[str]) -> None:
     done = subprocess.run([*java, f"@{arguments}"], env=environment, capture_output=True, text=True)
     arguments.unlink()
     if done.returncode:
-        raise NosographError(f"Neo4j refused its first password: {done.stderr.strip().partition(chr(10))[0]}")
+        raise NosographError(f"Neo4j refused its first password: {' '.join(done.stderr.splitlines()[:3])}")
     partial.replace(home.password_file)

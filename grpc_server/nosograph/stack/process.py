@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,6 +33,9 @@ class Daemon:
                 process = psutil.Process(record["pid"])
                 # After a reboot the number may be another program's.
                 same = abs(process.create_time() - psutil.boot_time() - record["started"]) <= 2
+                # A killed process keeps its ports until its last thread has gone.
+                while same and process.status() == psutil.STATUS_ZOMBIE and process.num_threads() > 1:
+                    time.sleep(0.02)
                 if same and process.status() != psutil.STATUS_ZOMBIE:
                     return process
         return None

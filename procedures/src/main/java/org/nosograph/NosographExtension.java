@@ -55,11 +55,14 @@ public final class NosographExtension extends ExtensionFactory<NosographExtensio
     @Override
     public void init() {
       Config config = neo4j.config();
+      String certificate = config.get(NosographSettings.tls_certificate);
       server =
           new ModelServer(
               new Replicas(
                   config.get(NosographSettings.server),
-                  config.get(NosographSettings.tls_certificate)),
+                  certificate.isEmpty()
+                      ? null
+                      : config.get(GraphDatabaseSettings.neo4j_home).resolve(certificate)),
               config.get(NosographSettings.token_file),
               config.get(NosographSettings.timeout));
       var imports = new ImportFolder(config.get(GraphDatabaseSettings.load_csv_file_url_root));

@@ -22,11 +22,8 @@ public final class NosographSettings implements SettingsDeclaration {
           .build();
 
   @Description("A PEM file with the model server's certificate or its authority's. Turns TLS on.")
-  public static final Setting<Path> tls_certificate =
-      newBuilder("dbms.nosograph.tls_certificate", SettingValueParsers.PATH, null)
-          .setDependency(GraphDatabaseSettings.neo4j_home)
-          .immutable()
-          .build();
+  public static final Setting<String> tls_certificate =
+      newBuilder("dbms.nosograph.tls_certificate", SettingValueParsers.STRING, "").build();
 
   @Description("A file with the model server's token, relative to Neo4j's home folder.")
   public static final Setting<Path> token_file =
