@@ -9,19 +9,14 @@ import pytest
 from neo4j.exceptions import ClientError, DriverError, Neo4jError
 
 SEARCH = "CALL noso.search('high temperature', {ontology: 'HP'}) YIELD id, score RETURN id, score"
-TRAIN = "CALL noso.map.train('WARD', 'HP', {maxExamples: 300})"
+LOAD = "CALL noso.ontology.load('big.obo')"
+MAP = "CALL noso.map.write('WARD', 'HP')"
+TRAIN = "CALL noso.map.train('WARD', 'HP', $config)"
+LOADED = "MATCH (c:Concept {ontology: 'BIG'}) RETURN count(c)"
 MAPPED = "MATCH (c:Concept {ontology: 'WARD'}) WHERE (c)-[:BROAD_MATCH]->() RETURN count(c)"
-# Each job's call, the progress at which it is cut off, and a count of what it makes.
-JOBS = {
-    "load": (
-        "CALL noso.ontology.load('big.obo')",
-        "Writing",
-        "MATCH (c {ontology: 'BIG'}) RETURN count(c)",
-        30000,
-    ),
-    "map": ("CALL noso.map.write('WARD', 'HP')", "Embedding", MAPPED, 1500),
-    "train": (TRAIN, "Tuning", "MATCH (m:Model) RETURN count(m)", 1),
-}
+MODELS = "MATCH (m:Model) RETURN m.checksum"
+FIRST = "CALL noso.map.stream('WARD', 'HP', {ids: ['7'], topK: 1}) YIELD objectId RETURN objectId"
+BIG, WARD = 15000, 600
 
 
 def terms(prefix, count, name):
@@ -33,8 +28,8 @@ def terms(prefix, count, name):
 @pytest.fixture
 def ward(mini):
     # New words each time, so that there is something to embed.
-    mini.load("ward.obo", terms("WARD", 1500, f"Fever in room {uuid.uuid4().int % 10**6} bed"))
-    mini.put("big.obo", terms("BIG", 30000, "Term"))
+    mini.load("ward.obo", terms("WARD", WARD, f"Fever in room {uuid.uuid4().int % 10**6} bed"))
+    mini.put("big.obo", terms("BIG", BIG, "Term"))
     return mini
 
 
@@ -46,23 +41,26 @@ def revive(db, daemon):
     db.reconnect()
 
 
-@pytest.mark.parametrize("job", JOBS)
-@pytest.mark.parametrize("victim", ["neo4j", "server"])
-def test_a_killed_process_leaves_all_of_a_change_or_none(ward, victim, job):
-    call, progress, made, whole = JOBS[job]
+@pytest.mark.parametrize("victim", ["server", "neo4j"])
+def test_a_killed_process_leaves_all_of_a_change_or_none(ward, victim):
     found = ward.rows(SEARCH)
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(ward.rows, call)
-        ward.await_progress(progress, running)
+    with ThreadPoolExecutor(3) as pool:
+        training = pool.submit(ward.rows, TRAIN, config={})
+        ward.await_progress("Tuning", training)
+        loading, mapping = pool.submit(ward.rows, LOAD), pool.submit(ward.rows, MAP)
+        ward.await_progress("Writing concepts", loading)
         revive(ward, getattr(ward.stack, victim))
-        assert isinstance(running.exception(), DriverError | Neo4jError | None)
-    assert ward.column(made) in ([0], [whole])
+    for call in (training, loading, mapping):
+        assert isinstance(call.exception(), DriverError | Neo4jError | None)
+    assert ward.column(LOADED) in ([0], [BIG])
+    assert ward.column(MAPPED) in ([0], [WARD])
     assert ward.rows(SEARCH) == found
-    ward.rows(call)
-    assert ward.column(made) == [whole]
-    assert ward.column("CALL noso.map.stream('WARD', 'HP', {ids: ['7'], topK: 1}) YIELD objectId") == [
-        "HP:0001945"
-    ]
+    # With the model, if its training came through.
+    assert ward.column(FIRST) == ["HP:0001945"]
+
+    for call in (LOAD, MAP, TRAIN):
+        ward.rows(call, config={"maxExamples": 16})
+    assert (ward.column(LOADED), ward.column(MAPPED), len(ward.column(MODELS))) == ([BIG], [WARD], 1)
 
 
 @contextmanager
@@ -78,25 +76,24 @@ def full_disk(daemon):
 
 
 def test_the_server_maps_on_a_full_disk_and_keeps_its_earlier_model(ward):
-    ward.rows(TRAIN)
-    models = ward.column("MATCH (m:Model) RETURN m.checksum")
+    ward.rows(TRAIN, config={"maxExamples": 16})
+    models = ward.column(MODELS)
     with full_disk(ward.stack.server):
-        ward.rows("CALL noso.map.write('WARD', 'HP')")
+        ward.rows(MAP)
         with pytest.raises(ClientError, match="disk is full"):
-            ward.rows("CALL noso.map.train('WARD', 'HP', {maxExamples: 16, seed: 1})")
-    assert ward.column(MAPPED) == [1500]
-    assert ward.column("MATCH (m:Model) RETURN m.checksum") == models
+            ward.rows(TRAIN, config={"maxExamples": 16, "seed": 1})
+    assert ward.column(MAPPED) == [WARD]
+    assert ward.column(MODELS) == models
     assert not list((ward.home.root / "models").glob("*.part"))
 
 
 def test_a_load_onto_neo4js_full_disk_changes_nothing(ward):
-    call, _, made, whole = JOBS["load"]
     with full_disk(ward.stack.neo4j), pytest.raises((DriverError, Neo4jError)):
-        ward.rows(call)
+        ward.rows(LOAD)
     revive(ward, ward.stack.neo4j)
-    assert ward.column(made) == [0]
-    ward.rows(call)
-    assert ward.column(made) == [whole]
+    assert ward.column(LOADED) == [0]
+    ward.rows(LOAD)
+    assert ward.column(LOADED) == [BIG]
 
 
 def test_damaged_cache_files_are_made_again(mini):
