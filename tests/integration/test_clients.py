@@ -64,18 +64,14 @@ def test_a_bi_tool_reads_flat_typed_rows_through_jdbc(mini, client):
         for file in SCRIPTS.glob("bi/*.cypher")
     }
     url = f"jdbc:neo4j://127.0.0.1:{mini.stack.settings.bolt_port}"
-    url += f"?viewDefinitions={(SCRIPTS / 'bi' / 'views.json').as_uri()}"
     # The driver runs a view within a subquery.
     queries = [
         f"CALL {{ {view['query']} }} RETURN {', '.join(each['name'] for each in view['columns'])}"
         for view in views
     ]
-    result = client("neo4j-jdbc", "6.8.0")(TESTS / "integration" / "ReadViews.java", url, *queries)
+    result = client("neo4j-jdbc", "6.8.0")(TESTS / "integration" / "ReadRows.java", url, *queries)
     assert result.returncode == 0, result.stderr
     lines = {tuple(line.split("\t")) for line in result.stdout.splitlines()}
-    declared = [(view["name"], each["name"], each["type"]) for view in views for each in view["columns"]]
-    assert {("column", view, name) for view, name, _ in declared} <= lines
-    assert {line[1:3] for line in lines if line[0] == "value"} == {
-        (name, JAVA_TYPES[kind]) for _, name, kind in declared
-    }
-    assert {("value", "objectName", "String", "Neck pain"), ("value", "terms", "Long", "9")} <= lines
+    declared = {(each["name"], JAVA_TYPES[each["type"]]) for view in views for each in view["columns"]}
+    assert {line[:2] for line in lines} == declared
+    assert {("objectName", "String", "Neck pain"), ("terms", "Long", "9")} <= lines

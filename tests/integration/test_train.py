@@ -112,7 +112,7 @@ def test_the_gnn_places_a_new_concept_by_its_parent(mini):
 
 
 @pytest.mark.parametrize(
-    ("stage", "key"), [("adapted", "embeddingChecksum"), ("gnn", "encoderKey")], ids=["adapted", "gnn"]
+    ("stage", "key"), [("adapted", "embeddingChecksum"), ("gnn", "embeddingModel")], ids=["adapted", "gnn"]
 )
 def test_a_stage_refuses_another_embedding_model(mini, stage, key):
     card = train(mini, stages=[stage], maxExamples=8, seed=7)[stage]

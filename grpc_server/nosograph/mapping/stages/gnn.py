@@ -72,7 +72,6 @@ def train(job: TrainingJob) -> Trained:
     labelled = sum(each.labelled for each in examples)
     card = {
         "embeddingModel": pipeline.context.resources.settings.embedding_model,
-        "encoderKey": pipeline.context.resources.encoder().key,
         "seed": job.seed,
         "labelledSubjects": labelled,
         "lexicalSubjects": len(examples) - labelled,
@@ -116,7 +115,7 @@ def _vectors(
     titles_only: bool,
 ) -> list[np.ndarray]:
     """Of the source and the target, as the graph holds them now."""
-    if model.card["encoderKey"] != context.resources.encoder().key:
+    if model.card["embeddingModel"] != context.resources.settings.embedding_model:
         raise other_embedding_model(context, model)
 
     def compute() -> list[np.ndarray]:
