@@ -33,7 +33,7 @@ def readers_files(small_demo):
     return db
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_every_example_runs(readers_files, page):
     statements = examples(page)
     if not any("noso.source.add" in each for each in statements):
