@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
-from nosograph.text.tokens import word_set
+from nosograph.text.tokens import TICKED, UNTICKED, word_set
 
 PRESENT, NEGATED, UNCERTAIN = "present", "negated", "uncertain"
 CURRENT, HISTORY, HYPOTHETICAL = "current", "history", "hypothetical"
@@ -21,29 +21,31 @@ VALUES: dict[str, tuple[str | None, ...]] = {
 _ASPECT = {value: aspect for aspect, values in VALUES.items() for value in values if value}
 
 # How many tokens a cue reaches over.
-NEXT_TO, NEAR, CLAUSE, SENTENCE = 0, 3, 12, 80
+NEXT_TO, NEAR, CLAUSE, SENTENCE = 0, 3, 12, 200
 
 # Cues are matched without these words, and with each word of a class standing for all of it.
 SKIPPED = word_set(
     """a an the his her their my your its any also all both been be being currently completely entirely
-    definitely clearly maternal paternal older younger elder twin half another several"""
+    definitely clearly older younger elder twin half another several really actually ever"""
 )
 CLASSES = {
     "KIN": """mother father mom mum dad parent parents brother brothers sister sisters sibling siblings sib
         sibs son sons daughter daughters aunt aunts uncle uncles cousin cousins niece nephew grandmother
-        grandfather grandparent grandparents grandma grandpa relative relatives""",
+        grandfather grandparent grandparents grandma grandpa relative relatives maternal paternal nieces
+        nephews grandson granddaughter mgm mgf pgm pgf""",
     "CONTACT": "wife husband spouse partner friend roommate coworker colleague classmate neighbor donor",
-    "IS": "is are was were",
-    "HAS": "has have had",
+    "IS": "is are was were isn aren wasn weren",
+    "HAS": "has have had hasn haven hadn",
     "N": "one two three four five six seven eight nine ten few many couple",
     "DAYS": "minute minutes hour hours day days week weeks night nights",
     "YEARS": "month months year years yr yrs decade decades",
     "MONTH": "january february march april june july august september october november december",
     "HISTORY": "history hx",
     "SAYS": """reports reported states stated says said notes noted noticed notices describes described
-        complains complained endorses endorsed admits observed""",
-    "SHOWS": "shows showed show reveals revealed reveal demonstrates demonstrated demonstrate",
+        complains complained endorses endorsed admits observed mentions mentioned""",
+    "SHOWS": "shows showed show reveals revealed reveal demonstrates demonstrated demonstrate shown",
     "DO": "do does did don doesn didn",
+    "GONE": "resolved subsided abated disappeared ceased gone cleared remitted",
     "NOT": "not t",
 }
 
@@ -93,46 +95,62 @@ _before(
     0,
     """no|without _|significant|interval|appreciable change|changes|increase|decrease|improvement|worsening
     no|without relief|response|progression|difference|doubt; NOT only|just|necessarily|improve|improved
-    NOT _|well controlled|relieved|responding|respond|changed|resolved|treated|tolerate|taking|take
-    gram|hormone|receptor|rh|culture|triple negative; without difficulty|contrast|complication|delay
+    NOT _|well controlled|relieved|responding|respond|changed|GONE|treated|tolerate|taking|take
+    gram|hormone|receptor|rh|culture|triple negative; without difficulty|contrast|delay|treatment
     whether or NOT; can|could NOT; natural|birth|developmental|clinical HISTORY; HISTORY and physical|examination
     HISTORY taking; KIN|CONTACT _|HAS SAYS
-    N YEARS|DAYS old; YEARS|DAYS old; prior to; old KIN; as well as
-    HAS NOT resolved; partially|partly|incompletely resolved; free air|fluid; by|per|to KIN; in may
-    as if; even if; N _|N DAYS HISTORY _|of; DAYS HISTORY _|of; old KIN with|HAS|who""",
+    N YEARS|DAYS old; YEARS|DAYS old; prior to; as well as
+    HAS NOT _|yet|fully GONE; partially|partly|incompletely|nearly|almost|mostly|largely GONE
+    free air|fluid; by|per|to KIN; in may; as if; even if; N _|N DAYS HISTORY _|of; DAYS HISTORY _|of
+    with and|or without; with / without; once daily|N|DAYS|YEARS|again|more|removed; once DAYS; KIN once
+    non smoker|specific|productive|contrast""",
 )
 
 _before(
     NEGATED,
     SENTENCE,
-    """no; without; w / o; deny|denies|denied|denying; neither; _|IS negative|neg for; free of; never
+    """no; without; w / o; nil; - ve for; deny|denies|denied|denying; neither; _|IS negative|neg for; free of; never
     no|without _|further|clinical|definite evidence|sign|signs|suggestion|finding|findings of|for
     DO NOT HAS|SHOWS|SAYS|report|endorse|exhibit|experience|complain|describe|develop|appear|feel|suggest
-    HAS NOT HAS|SAYS|experienced|developed|shown; NOT associated|accompanied with|by; rules|ruled out for
+    HAS NOT HAS|SAYS|SHOWS|experienced|developed|felt|exhibited; NOT associated|accompanied with|by; rules|ruled out for
     fails|failed to SHOWS; unremarkable for; NOT consistent with; NOT suggestive of; nothing to suggest
     NOT known to HAS; ruled|rules out; NOT complaining of; none of
     no|without SAYS|SHOWS; no|without _|SAYS suspicion|concern|question of|for; no longer; absence of; free from
     no|without _|findings|evidence|signs|symptoms|features consistent with; clear of; NOT having|experiencing
     no|without findings|evidence|signs|symptoms|features suggestive|suspicious|concerning|worrisome of|for
     NOT SAYS|found|thought|felt to HAS; cannot see|identify|detect; DO NOT see|identify|detect|find|notice|recall
-    DO NOT believe|think""",
+    DO NOT believe|think|suspect|hear|observe|note|mention|present|suffer|display|indicate|support|meet|get
+    DO NOT seem|appear to HAS|SHOWS; NOT showing|demonstrating|reporting|exhibiting
+    NOT|never diagnosed|associated with; NOT indicative|diagnostic|typical of; NOT significant|remarkable for
+    NOT compatible with; NOT concerning|suspicious|worrisome for; NOT evidence; fails|failed to detect|identify|find
+    lack of evidence; negative HISTORY; excludes; no longer HAS|SAYS; never HAS; DO NOT believe|think patient IS|HAS
+    no|without _|known|prior|previous|past|personal HISTORY SAYS; NOT due|secondary|related to""",
 )
-_before(NEGATED, NEAR, "NOT; nor; resolution of; ( - ); rather than; instead of")
-_before(NEGATED, NEXT_TO, "non; negative; absent; resolved")
+_before(NEGATED, NEAR, f"NOT; nor; ( - ); {UNTICKED}; ( ); rather than; instead of")
+_before(NEGATED, CLAUSE, "resolution|disappearance|cessation of; neg; lacks|lacked")
+_before(NEGATED, NEXT_TO, "non; negative; absent; GONE; zero")
 _after(
     NEGATED,
     CLAUSE,
-    """IS|HAS _|now|since|subsequently ruled out; IS|HAS _|now|since|subsequently excluded|resolved
-    IS absent|denied|negative; _|IS NOT present|seen|SAYS|found|identified|detected|appreciated|evident
-    _|IS NOT visualized|elicited|SHOWS|felt|heard|palpable|confirmed; IS no longer present|seen|evident
+    """IS|HAS _|now|since|subsequently ruled out; IS|HAS _|now|since|subsequently excluded|GONE|stopped
+    IS absent|denied|negative|lacking; came|come|comes back negative; returned|remains|remained|tested negative
+    which|that _|HAS|IS _|now|since GONE; seems|seemed|appears|appeared to HAS GONE; went away
+    can|could NOT SAYS|SHOWS|seen|found|identified|detected|elicited|appreciated
+    HAS NOT present|seen|SAYS|SHOWS|found|identified|detected; IS|HAS never present|seen|SAYS|found
+    _|IS NOT present|seen|SAYS|found|identified|detected|appreciated|evident
+    _|IS NOT visualized|elicited|SHOWS|felt|heard|palpable|palpated|confirmed|apparent|visible|documented
+    IS no longer present|seen|evident
     HAS NOT recurred|occurred""",
 )
-_after(
-    NEGATED, NEAR, "_|, ruled out; _|, resolved; excluded; negative; neg; absent; denied; ( - )", closing=True
-)
+_after(NEGATED, NEAR, "_|,|-|:|( _|now ruled out; _|,|-|:|( _|now GONE", closing=True)
+_after(NEGATED, NEAR, f"excluded|negative|neg|absent|denied|none|{UNTICKED}; ( _|- ); - ve", closing=True)
 _after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
 _after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
 _after(NEGATED, NEAR, ":|?|- NOT present|SAYS|seen", closing=True)
+_after(NEGATED, NEAR, "_|:|? ( ) yes ( x ) no; _|:|? yes ( ) no ( x ); _|:|? ( x ) no")
+_after(NEGATED, NEAR, f"_|:|? {UNTICKED} yes {TICKED} no; _|:|? yes {UNTICKED} no {TICKED}")
+_after(PRESENT, NEAR, "_|:|? ( x ) yes ( ) no; _|:|? yes ( x ) no ( )")
+_after(PRESENT, NEAR, f"_|:|? {TICKED} yes {UNTICKED} no; _|:|? yes {TICKED} no {UNTICKED}")
 _after(PRESENT, NEAR, ":|?|- yes|y|present|positive|true|+", closing=True)
 _after(UNCERTAIN, NEAR, ":|?|- unknown|unsure|unclear|maybe|possible|possibly; ?", closing=True)
 
@@ -140,10 +158,11 @@ _before(
     UNCERTAIN,
     CLAUSE,
     """possible|possibly|probable|probably|likely|unlikely|presumed|presumably|suspected|suspect|questionable
-    perhaps|query|equivocal|whether; rule out; r / o; suspicion|suspicious|concern|concerning|worrisome of|for
+    perhaps|query|equivocal|whether|doubt|doubtful|consider|considering|presumptive; rule out; r / o; suspicion|suspicious|concern|concerning|worrisome of|for
     question|possibility|suggestive of; suggests|suggesting; may|might|could HAS|represent|reflect|indicate
     cannot exclude; cannot rule out; can|could|DO NOT exclude; can|could|DO NOT rule out; to exclude
-    differential _|diagnosis includes|include|of; evaluate|evaluation|assess|workup for; unclear|unsure if""",
+    differential _|diagnosis includes|include|of; evaluate|evaluated|evaluation|eval|assess|workup|tested|testing|check for
+    unclear|unsure if""",
 )
 _before(UNCERTAIN, NEXT_TO, "?; versus|vs")
 _after(
@@ -162,8 +181,9 @@ _before(
     """_|past|prior|previous|remote|personal _|medical|surgical HISTORY of|significant|includes|IS|notable|positive
     past|prior|previous|remote _|medical|surgical HISTORY; medical|surgical|social HISTORY; h / o; pmh|pmhx|psh
     HISTORY remarkable|pertinent|including|included|for; previously diagnosed|treated|HAS
-    status post; s / p; used to; in past; as child|teenager|infant""",
+    used to; in past; as child|teenager|infant""",
 )
+_before(HISTORY, CLAUSE, "status post; s / p")
 _before(HISTORY, NEAR, "previous|previously|prior|former|formerly|remote|past|healed|quit|HISTORY")
 _before(HISTORY, NEXT_TO, "old; ex")
 _after(
@@ -180,14 +200,25 @@ _before(
     return|call|watch|monitor|look for
     watch|look out for; risk|risks of|for; to prevent|avoid; prevention of; prophylaxis for|against
     screening|screen|screened for; warned|counseled|counselled|educated about|on|regarding; return precautions
-    can|may|might cause|develop|lead; side effects include|including; as needed for; prn""",
+    can|may|might cause|develop|lead; side effects include|including; in order to prevent; afraid|fear of
+    worried|worries|anxious about; seek _|immediate|urgent _|medical care|attention|help|advice
+    return|come|go _|back to ed|er|emergency|hospital|clinic for|with; predispose|predisposes|predisposition to""",
 )
-_after(HYPOTHETICAL, NEXT_TO, "prophylaxis|prevention|precautions|screening|risk|vaccine|vaccination")
+_before(HYPOTHETICAL, NEAR, "as needed _|for; prn _|for; exposure|exposed to; vaccinated|immunized against|for")
+# The name only says what something else is for.
+_after(
+    HYPOTHETICAL,
+    NEXT_TO,
+    """prophylaxis|ppx|prevention|precautions|screening|screen|risk|vaccine|vaccination|immunization|booster|shot
+    clinic|team|service|center|centre|unit|nurse|specialist|protocol|panel|questionnaire|education|diet|exposure
+    _|IS encouraged|advised|recommended; _|IS up to date; counseling|counselling""",
+)
 
 _before(
     FAMILY,
     SENTENCE,
-    """KIN HAS|with|who|died|suffers|suffered|developed|:|-; KIN IS|HAS diagnosed|affected|treated|born|known
+    """KIN HAS|with|who|died|suffers|suffered|developed|:|-; KIN , who; KIN w /
+    KIN IS|HAS diagnosed|affected|treated|born|known
     KIN passed away; family member|members; KIN and KIN; runs in family""",
 )
 _before(FAMILY, NEXT_TO, "KIN _|IS|s")
@@ -198,6 +229,7 @@ _before(
     KIN _|HAS|with HISTORY of""",
 )
 _after(FAMILY, CLAUSE, "in _|N KIN; runs|run in family; in family; in _|N|other family member|members")
+_after(FAMILY, CLAUSE, "on KIN _|s side")
 _after(FAMILY, NEAR, "( KIN )")
 _before(OTHER, SENTENCE, "CONTACT HAS|with|who|died; CONTACT IS diagnosed; contact|contacts with")
 _after(OTHER, NEAR, "in CONTACT")
@@ -212,26 +244,29 @@ _after(RECURRENT, NEAR, "IS recurrent|intermittent; recurred|recurs; on and off;
 # Where the reach of earlier cues ends.
 _before(
     f"{PRESENT} {CURRENT} {PATIENT}",
-    0,
+    SENTENCE,
     """presents|presented|presenting; on examination|exam|admission|arrival; comes|came in|to
     IS admitted|referred|seen|brought; patient HAS|IS|SAYS|developed; chief complaint""",
 )
-_before(f"{PRESENT} {PATIENT}", 0, "but|however|although|though|whereas|while; ,|and he|she HAS|IS|SAYS")
+_before(f"{PRESENT} {PATIENT}", SENTENCE, "but|however|although|though|whereas|while; ,|and he|she HAS|IS|SAYS")
 _before(
     PRESENT,
-    0,
-    """yet|except|nevertheless|despite|which|who|because|since|when|so|therefore; apart|aside from; other than
+    SENTENCE,
+    f"""yet|except|nevertheless|despite|which|who|because|so|therefore|besides; ( x ); {TICKED}; + ve
+    apart|aside from; other than
     secondary|due to; cause|causes|source|etiology|reason|explanation of|for; positive for; ( + ); SAYS
     ,|and HAS|IS|SHOWS; ,|and he|she|they|there|patient; , with; and with; and developed|continues|remains
     only|just; significant|notable|remarkable for; DO HAS; given; consistent with; followed by; SHOWS""",
 )
+# "No fever since the stroke, nor cough": a denial passes over these.
+_before(PRESENT, NEAR, "since|when|after|during|before")
 _before(
     CURRENT,
-    0,
+    SENTENCE,
     "but|however; complaining|complaint|complaints of; SHOWS; who IS|HAS; IS found; current|new",
 )
-_before(f"{CURRENT} {PATIENT}", 0, "now; today")
-_before(CURRENT, 0, "because; YEARS HISTORY of; HISTORY of present|presenting illness|complaint")
+_before(f"{CURRENT} {PATIENT}", SENTENCE, "now; today")
+_before(CURRENT, SENTENCE, "because; YEARS HISTORY of; HISTORY of present|presenting illness|complaint")
 
 _heading(f"{FAMILY} {HISTORY}", "family _|medical HISTORY; fh|fhx; fam HISTORY; family")
 _heading(

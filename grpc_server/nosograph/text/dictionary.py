@@ -1,8 +1,10 @@
 """An ontology's names as bags of stems, which no inflection or word order changes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from nosograph.retrieval.names import Kind, Name, Names, gist
 from nosograph.retrieval.trigrams import plain
 from nosograph.text.hashes import MASK, HashTable, word_hash
 from nosograph.text.tokens import Tokens
+from nosograph.text.usage import DENIALS, SHORTHAND
 from nosograph.text.word_forms import LISTED_WORDS, stems_of
 
 # The rest of HPO is modifiers, frequencies and modes of inheritance, which are no findings.
@@ -22,6 +25,8 @@ LONGEST_NAME = 12
 SHORTEST_NAME = 3
 # A word that begins like no word of the ontology is not worth stemming.
 BEGINNING = 4
+# Usage ranks between an ontology's names and its synonyms, but its acronyms have other meanings too.
+USUAL_WORDS, USUAL_ACRONYM = 0.997, 0.9
 _OPTIONAL = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
 # "Aplasia/Hypoplasia of the thumb"
 _EITHER = re.compile(r"(\w+)(?:/| or | and/or )(\w+)")
@@ -45,6 +50,8 @@ class Entry(NamedTuple):
     words: tuple[str, ...]
     weight: float
     is_acronym: bool
+    # As "afebrile" does.
+    denies: bool = False
 
 
 def bag_hash(stems: tuple[str, ...]) -> int:
@@ -55,6 +62,10 @@ def _bare(name: str) -> str:
     return gist(_UNSPECIFIED_PART.sub("", name))
 
 
+def _is_acronym(text: str, words: tuple[str, ...]) -> bool:
+    return len(words) == 1 and text.removesuffix("s").isupper()
+
+
 class Dictionary:
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
@@ -63,23 +74,17 @@ class Dictionary:
         self.stems = {word: stems_of(word) for word in LISTED_WORDS}
         self.hashes = {word: bag_hash(stems) for word, stems in self.stems.items()}
         bags: dict[int, list[Entry]] = {}
-        names = Names.of(ontology, sorted(self.findings)).rows
+        names = [each for each in Names.of(ontology, sorted(self.findings)).rows if not self.is_misprint(each)]
         for batch in progress.batches(f"Indexing {ontology.name}", names, 10_000):
             spellings = [(name, *each) for name in batch for each in self._spellings(name)]
-            tokens = Tokens([text for _, text, _ in spellings])
-            for word in set(tokens.words) - self.stems.keys():
-                self.stems[word] = stems_of(word)
-                self.hashes[word] = bag_hash(self.stems[word])
-            words = [tokens.words[each] for each in tokens.ids[tokens.is_word].tolist()]
-            ends = np.cumsum(tokens.is_word)[tokens.is_edge].tolist()
-            for (name, text, weight), start, end in zip(spellings, ends, ends[1:], strict=False):
-                own = tuple(words[start:end])
-                if len(text) >= SHORTEST_NAME and (key := sum(map(self.hashes.__getitem__, own)) & MASK):
-                    is_acronym = len(own) == 1 and text.removesuffix("s").isupper()
-                    bags.setdefault(key, []).append(Entry(name.concept, own, weight, is_acronym))
-        self.table = HashTable(list(bags))
-        # For each key of the table, the likeliest first.
-        self.entries = [each if len(each) == 1 else sorted(each, key=self._rank) for each in bags.values()]
+            texts = [text for _, text, _ in spellings]
+            for (name, text, weight), (words, key) in zip(spellings, self._bags(texts), strict=True):
+                if len(text) >= SHORTEST_NAME and key:
+                    entry = Entry(name.concept, words, weight, _is_acronym(text, words))
+                    bags.setdefault(key, []).append(entry)
+        for key, entry in list(self._usage(bags)):
+            bags.setdefault(key, []).append(entry)
+        self._index(bags)
         self.keys: dict[int, list[int]] = {}
         for key, entries in bags.items():
             for concept in {each.concept for each in entries}:
@@ -91,6 +96,46 @@ class Dictionary:
     @classmethod
     def of(cls, ontology: Ontology) -> "Dictionary":
         return ontology.snapshot.derive("dictionary", lambda: cls(ontology))
+
+    def extended(self, variants: Iterable[tuple[int, Entry]]) -> "Dictionary":
+        """A copy that also has these entries, under the keys that no name has."""
+        added: dict[int, list[Entry]] = {}
+        for key, entry in variants:
+            added.setdefault(key, []).append(entry)
+        wider = copy(self)
+        wider._index(added | self.bags)
+        return wider
+
+    def _index(self, bags: dict[int, list[Entry]]) -> None:
+        # For each key, the likeliest first.
+        self.bags = {key: each if len(each) == 1 else sorted(each, key=self._rank) for key, each in bags.items()}
+        self.table, self.entries = HashTable(list(bags)), list(self.bags.values())
+
+    def is_misprint(self, name: Name) -> bool:
+        """HPO gives each fracture a synonym like "bone nose", by which every nasal bone would be broken."""
+        return name.text.startswith("bone ") and "Fractured" in (self.ontology.concepts[name.concept].name or "")
+
+    def _bags(self, texts: list[str]) -> Iterator[tuple[tuple[str, ...], int]]:
+        """The words and the key of each text. New words are learnt."""
+        tokens = Tokens(texts)
+        for word in set(tokens.words) - self.stems.keys():
+            self.stems[word] = stems_of(word)
+            self.hashes[word] = bag_hash(self.stems[word])
+        words = [tokens.words[each] for each in tokens.ids[tokens.is_word].tolist()]
+        for start, end in pairwise(np.cumsum(tokens.is_word)[tokens.is_edge].tolist()):
+            own = tuple(words[start:end])
+            yield own, sum(map(self.hashes.__getitem__, own)) & MASK
+
+    def _usage(self, bags: dict[int, list[Entry]]) -> Iterator[tuple[int, Entry]]:
+        meanings = SHORTHAND | {said: [name] for said, name in DENIALS.items()}
+        texts = list({*meanings, *chain(*meanings.values())})
+        read = dict(zip(texts, self._bags(texts), strict=True))
+        for said, names in meanings.items():
+            if named := next(filter(None, (bags.get(read[name][1]) for name in names)), None):
+                words, key = read[said]
+                is_acronym = _is_acronym(said, words)
+                weight = USUAL_ACRONYM if is_acronym else USUAL_WORDS
+                yield key, Entry(min(named, key=self._rank).concept, words, weight, is_acronym, said in DENIALS)
 
     def _findings(self) -> set[int]:
         ontology = self.ontology

@@ -39,6 +39,9 @@ _TABLE = HashTable([_key(pattern) for pattern in _PATTERNS])
 _LONGEST = max(map(len, _PATTERNS))
 _FORWARD = {aspect: _effects("forward", aspect) for aspect in VALUES}
 _BACKWARD = {aspect: _effects("backward", aspect) for aspect in VALUES}
+_STARTS_ANEW = {
+    aspect: (values > 0) | (reaches > cues.NEAR) for aspect, (values, reaches) in _FORWARD.items()
+}
 _SECTION = {
     aspect: np.array([values.index((cue.section or {}).get(aspect, values[0])) for cue in CUES.values()])
     for aspect, values in VALUES.items()
@@ -97,7 +100,12 @@ class _Cues:
         self.firsts, self.lasts, self._kinds = self._find(named)
         in_cue = tokens.within(self.firsts[1:-1], self.lasts[1:-1])
         introduces = np.roll(in_cue | tokens.among({"following", "symptoms", "of", "include"}), 1) | in_cue
-        ends = tokens.is_stop | is_colon & ~introduces | tokens.among("?") & ~in_cue
+        # The items of a list go on from the colon that opens it.
+        opens_list = is_colon & np.roll(tokens.is_bullet, -2)
+        closes_list = tokens.starts_line & ~tokens.is_bullet
+        self._opener = np.maximum.accumulate(np.where(opens_list | closes_list, positions, 0))
+        self._is_item = opens_list[self._opener]
+        ends = tokens.is_stop | is_colon & ~introduces & ~opens_list | tokens.among("?") & ~in_cue
         self._sentences = np.cumsum(ends)
         self._clauses = np.cumsum(ends | is_semicolon)
 
@@ -136,13 +144,19 @@ class _Cues:
         # A cue within a longer one is none.
         outer = lasts > np.maximum.accumulate(np.append(0, lasts))[:-1]
         if named is not None:
-            outer &= ~(named[firsts] & named[lasts]) | (_FORWARD[COURSE][0][kinds] > 0)
+            is_heading = _IS_HEADING[kinds] & tokens.among(":")[lasts + 1]
+            outer &= ~(named[firsts] & named[lasts]) | (_FORWARD[COURSE][0][kinds] > 0) | is_heading
         end = len(tokens) - 1
         return np.r_[0, firsts[outer], end], np.r_[0, lasts[outer], end], np.r_[0, kinds[outer], 0]
 
     def decide(self, aspect: str, firsts: np.ndarray, lasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The number of each mention's value, and its cue: the nearer one of its sentence, or its heading."""
         value, cue = self._heading(aspect, firsts)
+        if self._is_item[firsts].any():
+            openers = self._opener[firsts]
+            opened, opening_cue, _ = self._before(aspect, openers, openers)
+            wins = self._is_item[firsts] & (opened > 0)
+            value, cue = np.where(wins, opened, value), np.where(wins, opening_cue, cue)
         before, before_cue, distance = self._before(aspect, firsts, lasts)
         after, after_cue, after_distance = self._after(aspect, lasts)
         # The end of another cue's reach does not end a section, unless that is a list of denials.
@@ -167,7 +181,7 @@ class _Cues:
         parts = self._clauses if aspect in (ASSERTION, COURSE) else self._sentences
         value, cue = np.full(len(firsts), _NONE), np.zeros(len(firsts), dtype=np.intp)
         # A cue of short reach does not cut off one of long reach: "no fever, absent pulses or rash".
-        for group in (is_active & ((reaches > cues.NEAR) | (values == 0)), is_active):
+        for group in (is_active & (reaches > cues.NEAR), is_active):
             active = np.append(0, np.flatnonzero(group))
             # "Chronic" counts within the mention too.
             nearest = active[np.searchsorted(self.lasts[active], lasts if aspect == COURSE else firsts) - 1]
@@ -180,7 +194,8 @@ class _Cues:
             is_near = (reach > cues.NEAR) | (self._commas[end] == self._commas[firsts]) & (
                 self._ands[end] == self._ands[firsts]
             )
-            holds &= (values[nearest] == 0) | (firsts - end - 1 <= reach) & is_near
+            is_near &= (reach > cues.NEAR) | (values[nearest] > 0) | (self._lists[end] == self._lists[firsts])
+            holds &= (firsts - end - 1 <= reach) & is_near
             value, cue = np.where(holds, values[nearest], value), np.where(holds, nearest, cue)
         return value, cue, firsts - self.lasts[cue]
 
@@ -188,9 +203,7 @@ class _Cues:
         values, reaches = (each[self._kinds] for each in _BACKWARD[aspect])
         is_active = (values != _NONE) & (~_IS_CLOSING[self._kinds] | self._closes[self.lasts])
         # It reaches back over no cue that starts something new.
-        is_barrier = (_FORWARD[ASSERTION][0][self._kinds] != _NONE) | (
-            _FORWARD[aspect][0][self._kinds] != _NONE
-        )
+        is_barrier = _STARTS_ANEW[ASSERTION][self._kinds] | _STARTS_ANEW[aspect][self._kinds]
         active = np.append(np.flatnonzero((is_active | is_barrier)[1:-1]) + 1, len(self._kinds) - 1)
         cue = active[np.minimum(np.searchsorted(self.firsts[active], lasts, "right"), len(active) - 1)]
         start, reach = self.firsts[cue], reaches[cue]

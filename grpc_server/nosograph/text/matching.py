@@ -9,15 +9,15 @@ from nosograph import progress
 from nosograph.text.dictionary import BEGINNING, LONGEST_NAME, Dictionary, Entry, bag_hash
 from nosograph.text.tokens import Tokens, word_set
 from nosograph.text.typos import mended
-from nosograph.text.word_forms import NORMAL, stems_of
+from nosograph.text.usage import EVERYDAY, OTHER_SENSE
+from nosograph.text.word_forms import NORMAL, base_form, stems_of
 
 MOST_FILLERS = 3
 # How much of the confidence is left by a change of form or order, a typo, and a rival concept.
 REWORDED, MISSPELT, AMBIGUOUS = 0.95, 0.9, 0.7
-# A short word alone is a finding only as the ontology writes it: "weak" and "falling" are not.
-SHORTEST_DERIVED = 7
-# Nor is one with these: "vaginal" is no vaginismus, and "cloning" no clonus.
-EVERYDAY_ENDINGS = ("al", "ally", "ar", "ary", "ing", "ation", "ive", "ively")
+# A word alone is a finding only in the forms that keep its sense: "anemic", but not "palpated" or "neutrophils".
+SHORTEST_DERIVED = 6
+SAME_SENSE_ENDINGS = ("ic", "ous", "ness", "alia", "mia")
 PHRASE_ENDS = word_set(
     """and or nor but with without in on at as that which who was were is are has have had for to by from
     since during after before bilaterally noted seen present"""
@@ -118,7 +118,9 @@ class Page:
         match = Match(
             first - (self.words[first - 1] == "type" and len(words[0]) < 3), last, best.concept, confidence
         )
-        if not NORMAL.isdisjoint(words) and NORMAL.isdisjoint(best.words):
+        if best.denies:
+            match.normal = first
+        elif not NORMAL.isdisjoint(words) and NORMAL.isdisjoint(best.words):
             # "Normal heart rate" says nothing of the heart's form.
             if first == last or not (words[-1] in NORMAL or (words[0] in NORMAL and self.ends_phrase(last))):
                 return None
@@ -127,15 +129,18 @@ class Page:
 
     def _fits_alone(self, token: int, entry: Entry) -> bool:
         word = self.words[token]
+        before, after = OTHER_SENSE.get(word, ((), ()))
+        if word in EVERYDAY or self.words[token - 1] in before or self.words[token + 1] in after:
+            return False
         if entry.is_acronym:
             # Among other capitals, "ALL" is a word.
             if self.tokens.all_capitals[[token - 1, token + 1]].any() and word in self.dictionary.prose_words:
                 return False
             is_same = word.removesuffix("s") == entry.words[0].removesuffix("s")
             return is_same and self.tokens.quote(token, token).removesuffix("s").isupper()
-        if word.removesuffix("s") == entry.words[0].removesuffix("s"):
+        if word == entry.words[0] or word in self.typos or base_form(word) == base_form(entry.words[0]):
             return True
-        return len(word) >= SHORTEST_DERIVED and not word.endswith(EVERYDAY_ENDINGS)
+        return len(word) >= SHORTEST_DERIVED and word.endswith(SAME_SENSE_ENDINGS)
 
     def ends_phrase(self, token: int) -> bool:
         following = self.words[token + 1]

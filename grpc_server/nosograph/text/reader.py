@@ -14,6 +14,7 @@ from nosograph.text.compounds import compound_names
 from nosograph.text.cues import ASSERTION, COURSE, EXPERIENCER, NEGATED, TEMPORALITY
 from nosograph.text.dictionary import Dictionary
 from nosograph.text.gaps import interrupted_names
+from nosograph.text.interchange import Interchange
 from nosograph.text.judging import judge
 from nosograph.text.matching import Match, Page, ends_of
 from nosograph.text.paraphrase import Paraphrases
@@ -59,6 +60,8 @@ class Reader:
     def __init__(self, ontology: Ontology, resources: Resources, depth: Depth, use_llm: bool = False) -> None:
         self._dictionary = Dictionary.of(ontology)
         is_full = depth == "full" and self._dictionary.findings
+        if is_full:
+            self._dictionary = Interchange.of(self._dictionary).dictionary
         self._paraphrases = Paraphrases(self._dictionary, resources) if is_full else None
         self._llm = resources.llm() if is_full and use_llm else None
 

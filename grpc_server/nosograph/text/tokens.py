@@ -17,11 +17,14 @@ def word_set(words: str) -> frozenset[str]:
 STOP = "."
 # The capital of "hepatitis A", which is no article.
 LETTER_A = "A"
+# The boxes of a form, which the signs of "+cough, -fever" become too.
+TICKED, UNTICKED = "\u2611", "\u2610"
 _LINE = "\x01"
-_MARKS = ".,;:?()/-+" + _LINE
+_MARKS = ".,;:?()/-+" + TICKED + UNTICKED + _LINE
 _SAME_MARK = {
     **dict(zip("![]{}=|", ".()():;", strict=True)),
     **dict.fromkeys("*\u2022\u2010\u2011\u2013\u2014\u2212", "-"),
+    **dict.fromkeys("\u2612\u2713\u2714", TICKED),
     **dict.fromkeys("\n\x0b\x0c\x85\u2028\u2029", _LINE),
     _LINE: " ",
 }
@@ -70,7 +73,8 @@ class Tokens:
         for mark in _MARKS:
             spaced = spaced.replace(mark, f" {mark} ")
         self._numbers: dict[str, int] = defaultdict(count().__next__)
-        stop, line, dash, letter_a, a = (self._numbers[each] for each in (STOP, _LINE, "-", LETTER_A, "a"))
+        special = (STOP, _LINE, "-", "+", ",", TICKED, UNTICKED, LETTER_A, "a")
+        stop, line, dash, plus, comma, ticked, unticked, letter_a, a = map(self._numbers.__getitem__, special)
         self.ids = ids = np.fromiter(map(self._numbers.__getitem__, spaced.split()), np.intp, len(starts))
         # The distinct words, which `ids` point into.
         self.words = list(self._numbers)
@@ -95,6 +99,17 @@ class Tokens:
         dropped |= is_line & ~is_item & ~is_finished
         ids[(ids == a) & capital & np.roll(is_word, 1)] = letter_a
         ids[is_line] = stop
+        is_bullet = np.roll(is_line | is_edge, 1) & (is_dash | is_digit & np.roll(~is_word, -1))
+
+        # A dash is a sign only on a line that shows signs to be in use.
+        dashes = np.flatnonzero(is_dash | (ids == plus))
+        signs = dashes[touches[dashes + 1] & is_word[dashes + 1] & ~is_digit[dashes + 1]]
+        signs = signs[~(touches[signs] & is_word[signs - 1])]
+        line_of = np.searchsorted(lines, signs)
+        is_listed = np.isin(line_of, line_of[is_dash[signs] & (ids[signs - 1] == comma)])
+        is_beside_plus = np.isin(line_of, line_of[~is_dash[signs]]) & ~is_bullet[signs]
+        ids[signs[is_dash[signs] & (is_listed | is_beside_plus)]] = unticked
+        ids[signs[~is_dash[signs]]] = ticked
 
         kept = np.flatnonzero(~dropped)
         self.ids, self.starts, self.ends = ids[kept], starts[kept], ends[kept]
@@ -104,6 +119,7 @@ class Tokens:
         self.is_edge = is_edge[kept]
         self.ends_line = (is_line | is_edge)[kept]
         self.starts_line = np.roll(is_line | is_edge, 1)[kept]
+        self.is_bullet = is_bullet[kept]
         self.is_blank_line = (is_line & np.roll(is_line, 1))[kept]
         self.text_index = np.cumsum(self.is_edge) - 1
 

@@ -30,7 +30,7 @@ long elongated
 impaired impairment
 multiple numerous
 deficiency deficient deficit
-delay late
+delay late delayed
 fusion fused
 nevus nevi naevi
 atrophy atrophied
@@ -56,6 +56,7 @@ loss lost
 ramus rami
 skull cranium
 difficulty trouble
+inability unable
 """
 _STANDS_FOR = {word: group[0] for group in map(str.split, _SAME.strip().splitlines()) for word in group}
 LISTED_WORDS = (*FILLERS, *_STANDS_FOR, *lexicon.SAME.split(), *lexicon.PHRASES, *lexicon.EMPTY.split())
@@ -64,7 +65,15 @@ _ENDINGS = re.compile(r"(?<=\w{4})(?:ity|it|ism|at|ous|os|ic|al|ment|i|o|a)+$")
 _GREEK = re.compile(
     r"(?:(?<=plas)t|(?<=oma)t|(?<=plegi)c|(?<=pare)(?:tic|sis)|(?<=phys)(?:is|e)|(?<=\w{4}en)[ct])$"
 )
+_SPELLING = re.compile(r"[ao](?=e\w)|(?<=o)u(?=r)|(?<=leu)[ck]")
+_PLURAL = re.compile(r"(?:(?<=ss|sh|ch)es|(?<=x)es|(?<=oma)ta|(?<=a)e|s)$")
 _DOUBLED = re.compile(r"([bdglmnprt])\1$")
+
+
+def base_form(word: str) -> str:
+    """Alike for singular and plural, and for British and American spelling."""
+    word = _SPELLING.sub("", plain(word))
+    return _PLURAL.sub("", re.sub("oses$", "osis", re.sub("ies$", "y", word)))
 
 
 def stems_of(word: str) -> tuple[str, ...]:

@@ -1,0 +1,74 @@
+"""Which words an ontology's own names interchange, and which tell its concepts apart.
+
+"Small nails" and "hypoplastic nails" are one concept, as are hundreds of such pairs. So "small hippocampus",
+which is no name, is read as "hypoplastic hippocampus".
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from nosograph import progress
+from nosograph.mapping.decision.words import contradict
+from nosograph.retrieval.names import Kind
+from nosograph.text.dictionary import Dictionary, Entry
+from nosograph.text.hashes import MASK, word_hash
+
+# A swap needs this many concepts that allow it, and this many times as many as those that it would change.
+LEAST_CONCEPTS, LEAST_ODDS = 3, 2
+SWAPPED = 0.92
+
+
+class Evidence(NamedTuple):
+    """Of the concepts whose names are names again after some change: those that stay, and those that do not."""
+
+    same: int
+    other: int
+
+
+class Interchange:
+    def __init__(self, dictionary: Dictionary) -> None:
+        # By stem, the key of the rest of each name that has it, and that name.
+        self._rests: dict[str, dict[int, Entry]] = {}
+        self._names = {
+            key: entry for key, (entry, *_) in dictionary.bags.items() if entry.weight >= Kind.INCLUSION.weight
+        }
+        alternatives: dict[tuple[int, int], list[str]] = {}
+        for batch in progress.batches("Indexing words", list(self._names.items()), 10_000):
+            for key, entry in batch:
+                for stem in {stem for word in entry.words for stem in dictionary.stems[word]}:
+                    if rest := (key - word_hash(stem)) & MASK:
+                        self._rests.setdefault(stem, {})[rest] = entry
+                        alternatives.setdefault((rest, entry.concept), []).append(stem)
+        pairs = Counter(pair for each in alternatives.values() for pair in combinations(sorted(each), 2))
+        self._swaps = [pair for pair, count in pairs.items() if count >= LEAST_CONCEPTS and self._is_swap(*pair)]
+        self.dictionary = dictionary.extended(self._variants())
+
+    @classmethod
+    def of(cls, dictionary: Dictionary) -> "Interchange":
+        return dictionary.ontology.snapshot.derive(cls, lambda: cls(dictionary))
+
+    def swapping(self, one: str, other: str) -> Evidence:
+        return _evidence(self._rests.get(one, {}), self._rests.get(other, {}))
+
+    def dropping(self, stem: str) -> Evidence:
+        return _evidence(self._rests.get(stem, {}), self._names)
+
+    def _is_swap(self, one: str, other: str) -> bool:
+        same, changed = self.swapping(one, other)
+        return same >= max(LEAST_CONCEPTS, LEAST_ODDS * changed) and not contradict({one}, {other})
+
+    def _variants(self) -> Iterator[tuple[int, Entry]]:
+        for pair in self._swaps:
+            progress.check()
+            for old, new in (pair, pair[::-1]):
+                code = word_hash(new)
+                for rest, entry in self._rests[old].items():
+                    yield (rest + code) & MASK, entry._replace(weight=entry.weight * SWAPPED)
+
+
+def _evidence(ours: dict[int, Entry], theirs: dict[int, Entry]) -> Evidence:
+    shared = ours.keys() & theirs.keys()
+    same = {ours[rest].concept for rest in shared if ours[rest].concept == theirs[rest].concept}
+    return Evidence(len(same), len({ours[rest].concept for rest in shared} - same))
