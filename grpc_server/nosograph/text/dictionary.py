@@ -39,6 +39,8 @@ _ALSO_SAID = (
     (re.compile(r"^((?:Elevated|Increased|Decreased|Reduced) \w+.*) concentration$"), r"\1"),
     (re.compile(r"(?<=ed|ow|gh) blood (.*) (?:levels?|concentration)$"), r" \1"),
     (re.compile(r"\b[Nn]on(?=[a-z]{4})"), "non "),
+    (re.compile(r"\b([A-Z])(\d+)\b"), r"\1-\2"),
+    (re.compile(r"\b(ear|eye|finger|toe|hair)(lobe|lid|brow|lash|nail|line)", re.IGNORECASE), r"\1 \2"),
     (re.compile(r"\b[Ll]egs?\b"), "lower limb"),
     (re.compile(r"\b[Aa]rms?\b"), "upper limb"),
     (re.compile(r"(?<=ed|ow|gh) (?:circulating|serum) (.*?)(?: concentration| activity)?$"), r" \1"),
@@ -74,7 +76,7 @@ class Dictionary:
         self.stems = {word: stems_of(word) for word in LISTED_WORDS}
         self.hashes = {word: bag_hash(stems) for word, stems in self.stems.items()}
         bags: dict[int, list[Entry]] = {}
-        names = [each for each in Names.of(ontology, sorted(self.findings)).rows if not self.is_misprint(each)]
+        names = [each for each in Names.of(ontology, sorted(self.findings)).rows if self.is_sought(each)]
         for batch in progress.batches(f"Indexing {ontology.name}", names, 10_000):
             spellings = [(name, *each) for name in batch for each in self._spellings(name)]
             texts = [text for _, text, _ in spellings]
@@ -97,6 +99,9 @@ class Dictionary:
     def of(cls, ontology: Ontology) -> "Dictionary":
         return ontology.snapshot.derive("dictionary", lambda: cls(ontology))
 
+    def named(self, key: int) -> list[Entry]:
+        return self.bags.get(key & MASK, [])
+
     def extended(self, variants: Iterable[tuple[int, Entry]]) -> "Dictionary":
         """A copy that also has these entries, under the keys that no name has."""
         added: dict[int, list[Entry]] = {}
@@ -111,9 +116,11 @@ class Dictionary:
         self.bags = {key: each if len(each) == 1 else sorted(each, key=self._rank) for key, each in bags.items()}
         self.table, self.entries = HashTable(list(bags)), list(self.bags.values())
 
-    def is_misprint(self, name: Name) -> bool:
-        """HPO gives each fracture a synonym like "bone nose", by which every nasal bone would be broken."""
-        return name.text.startswith("bone ") and "Fractured" in (self.ontology.concepts[name.concept].name or "")
+    def is_sought(self, name: Name) -> bool:
+        # HPO gives each fracture a synonym like "bone nose", by which every nasal bone would be broken.
+        if name.text.startswith("bone ") and "Fractured" in (self.ontology.concepts[name.concept].name or ""):
+            return False
+        return name.concept in self.findings and not (self.is_icd and self._is_fragment(name))
 
     def _bags(self, texts: list[str]) -> Iterator[tuple[tuple[str, ...], int]]:
         """The words and the key of each text. New words are learnt."""
@@ -154,8 +161,7 @@ class Dictionary:
         if " mellitus" in short:
             yield short.replace(" mellitus", ""), weight - 0.05
         if self.is_icd:
-            if not self._is_fragment(name, short):
-                yield from ((each, weight) for each in {text, short})
+            yield from ((each, weight) for each in {text, short})
             return
         yield text, weight
         if short != text:
@@ -166,9 +172,9 @@ class Dictionary:
             if pattern.search(short):
                 yield pattern.sub(other, short), weight - 0.12
 
-    def _is_fragment(self, name: Name, text: str) -> bool:
+    def _is_fragment(self, name: Name) -> bool:
         """Whether it leans on its place in the book, as "Axis" does under fractures of the neck."""
-        words = plain(text).split()
+        words = plain(_OPTIONAL.sub("", _bare(name.text))).split()
         if name.text.endswith("NOS") or len(words) > 2 or sum(len(stems_of(word)) for word in words) > 1:
             return False
         letter = self.ontology.concepts[name.concept].id.partition(":")[2][0]

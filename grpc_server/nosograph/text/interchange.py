@@ -14,10 +14,15 @@ from nosograph.mapping.decision.words import contradict
 from nosograph.retrieval.names import Kind
 from nosograph.text.dictionary import Dictionary, Entry
 from nosograph.text.hashes import MASK, word_hash
+from nosograph.text.word_forms import ABNORMAL, stems_of
 
 # A swap needs this many concepts that allow it, and this many times as many as those that it would change.
-LEAST_CONCEPTS, LEAST_ODDS = 3, 2
+LEAST_CONCEPTS, LEAST_ODDS = 4, 3
 SWAPPED = 0.92
+# In a note these do other work than in a name.
+_NEVER_SWAPPED = frozenset(
+    stem for word in "abnormal no not with within or to upper lower loss blood".split() for stem in stems_of(word)
+)
 
 
 class Evidence(NamedTuple):
@@ -44,6 +49,14 @@ class Interchange:
         pairs = Counter(pair for each in alternatives.values() for pair in combinations(sorted(each), 2))
         self._swaps = [pair for pair, count in pairs.items() if count >= LEAST_CONCEPTS and self._is_swap(*pair)]
         self.dictionary = dictionary.extended(self._variants())
+        # The stems that make a part abnormal, as "hypoplastic" does: they give names below "abnormal" that part.
+        parts, ancestors = self._rests.get(ABNORMAL, {}), dictionary.ontology.ancestors
+        self.changes = {
+            stem
+            for stem, rests in self._rests.items()
+            if sum(parts[key].concept in ancestors(rests[key].concept) for key in rests.keys() & parts.keys())
+            >= LEAST_CONCEPTS
+        }
 
     @classmethod
     def of(cls, dictionary: Dictionary) -> "Interchange":
@@ -57,7 +70,9 @@ class Interchange:
 
     def _is_swap(self, one: str, other: str) -> bool:
         same, changed = self.swapping(one, other)
-        return same >= max(LEAST_CONCEPTS, LEAST_ODDS * changed) and not contradict({one}, {other})
+        if not _NEVER_SWAPPED.isdisjoint((one, other)) or contradict({one}, {other}):
+            return False
+        return same >= max(LEAST_CONCEPTS, LEAST_ODDS * changed)
 
     def _variants(self) -> Iterator[tuple[int, Entry]]:
         for pair in self._swaps:

@@ -10,14 +10,15 @@ from nosograph.text.dictionary import BEGINNING, LONGEST_NAME, Dictionary, Entry
 from nosograph.text.tokens import Tokens, word_set
 from nosograph.text.typos import mended
 from nosograph.text.usage import EVERYDAY, OTHER_SENSE
-from nosograph.text.word_forms import NORMAL, base_form, stems_of
+from nosograph.text.word_forms import FILLERS, NORMAL, base_form, stems_of
 
 MOST_FILLERS = 3
 # How much of the confidence is left by a change of form or order, a typo, and a rival concept.
 REWORDED, MISSPELT, AMBIGUOUS = 0.95, 0.9, 0.7
 # A word alone is a finding only in the forms that keep its sense: "anemic", but not "palpated" or "neutrophils".
 SHORTEST_DERIVED = 6
-SAME_SENSE_ENDINGS = ("ic", "ous", "ness", "alia", "mia")
+SAME_SENSE_ENDINGS = ("ic", "ous", "ness", "alia", "mia", "nia", "nias")
+RELATIONAL_ENDINGS = ("al", "ar", "ac", "ary", "ous", "ine")
 PHRASE_ENDS = word_set(
     """and or nor but with without in on at as that which who was were is are has have had for to by from
     since during after before bilaterally noted seen present"""
@@ -36,6 +37,8 @@ class Match:
     normal: int = 0
     # Whether words in between belong to another mention, or to none.
     has_gap: bool = False
+    # Whether the words say more than the concept, so that their denial is none of it.
+    is_broader: bool = False
 
 
 def ends_of(matches: Sequence[Match]) -> tuple[np.ndarray, np.ndarray]:
@@ -100,17 +103,23 @@ class Page:
         """The best of the names that share a bag of stems, if any fits."""
         words = tuple(self.words[first : last + 1])
         entries = self.dictionary.entries[key]
+        if (words[0] in OTHER_SENSE and self.words[first - 1] in OTHER_SENSE[words[0]][0]) or (
+            words[-1] in OTHER_SENSE and self.words[last + 1] in OTHER_SENSE[words[-1]][1]
+        ):
+            return None
         if first == last:
             entries = [each for each in entries if self._fits_alone(first, each)]
             if not entries:
                 return None
         alike = [each for each in entries if each.words == words]
         best, *rest = alike or entries
+        if not alike and first != last and self._misleads(first, last, best):
+            return None
         # "Ear anomalies" is a synonym of one concept, and rewords the very name of a broader one.
-        if entries[0].weight > best.weight and entries[0].concept in self.dictionary.ontology.ancestors(
-            best.concept
-        ):
-            best = entries[0]
+        if len(entries) > 1:
+            above = self.dictionary.ontology.ancestors(best.concept)
+            broader = (each for each in entries if each.concept in above)
+            best = next((each for each in broader if not alike or each.weight > best.weight), best)
         confidence = best.weight * (1 if alike else REWORDED if self.typos.isdisjoint(words) else MISSPELT)
         if rest and best.is_acronym and any(each.concept != best.concept for each in rest):
             confidence *= AMBIGUOUS
@@ -127,10 +136,18 @@ class Page:
             match.normal = last if words[-1] in NORMAL else first
         return match
 
+    def _misleads(self, first: int, last: int, entry: Entry) -> bool:
+        """Whether a name's words, in another form or order, mean something else."""
+        # "Renal pelvis" is no pelvic kidney: what can be abnormal is a part.
+        if self.dictionary.named(sum(map(self.dictionary.hashes.__getitem__, (*entry.words, "abnormal")))):
+            return True
+        if self.words[first] in ("absence", "lack") and not self.ends_phrase(last):
+            return True
+        return self.words[last] != entry.words[-1] and self.is_cut_off(last)
+
     def _fits_alone(self, token: int, entry: Entry) -> bool:
         word = self.words[token]
-        before, after = OTHER_SENSE.get(word, ((), ()))
-        if word in EVERYDAY or self.words[token - 1] in before or self.words[token + 1] in after:
+        if word in EVERYDAY:
             return False
         if entry.is_acronym:
             # Among other capitals, "ALL" is a word.
@@ -141,6 +158,13 @@ class Page:
         if word == entry.words[0] or word in self.typos or base_form(word) == base_form(entry.words[0]):
             return True
         return len(word) >= SHORTEST_DERIVED and word.endswith(SAME_SENSE_ENDINGS)
+
+    def is_cut_off(self, last: int) -> bool:
+        """Whether the last word belongs to the next, as in "absence of retinal hamartomas"."""
+        word = self.words[last]
+        if self.ends_phrase(last) or self.words[last + 1] in FILLERS or word in NORMAL:
+            return False
+        return word.endswith(RELATIONAL_ENDINGS)
 
     def ends_phrase(self, token: int) -> bool:
         following = self.words[token + 1]

@@ -1,29 +1,22 @@
 """Phrases that mean a name without being one, found by mapping's retrieval and checked word by word."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 import numpy as np
 
 from nosograph import progress
 from nosograph.context import Resources
-from nosograph.mapping.decision import words as mapping_words
-from nosograph.mapping.decision.lexicon import CONTRARY_PREFIXES
 from nosograph.retrieval.index import ConceptIndex, Nearest, Queries
-from nosograph.retrieval.trigrams import plain
-from nosograph.text.dictionary import Dictionary
-from nosograph.text.gaps import MODIFIERS
+from nosograph.text.interchange import Interchange
 from nosograph.text.matching import Match, Page, ends_of
+from nosograph.text.rewording import LEAST_SCORE, Rewording
 from nosograph.text.tokens import word_set
-from nosograph.text.word_forms import NORMAL, stems_of
+from nosograph.text.word_forms import NORMAL
 
 LONGEST_PHRASE = 5
-CANDIDATES = 4
+CANDIDATES = 6
 PHRASES_PER_STEP = 512
 SHORTEST_LONE_WORD = 8
-# Retrieval scores, and at each the cosine that a word needs with the one that takes its place.
-LEAST_SCORE, SAME_WORD = 0.78, 0.75
-SURE_SCORE, SIMILAR_WORD = 0.86, 0.5
 PARAPHRASED = 0.9
 # No phrase spans one of these.
 _BREAKS = NORMAL | word_set(
@@ -36,20 +29,15 @@ _BREAKS = NORMAL | word_set(
     should will did does do one two three other such all some any each more most only between among into
     syndrome diagnosis diagnosed treatment treated clinical mri ct performed underwent"""
 )
-_OPPOSED = [way for pair in (*CONTRARY_PREFIXES, ("uni", "bi")) for way in (pair, pair[::-1])]
 _WEAK_ENDS = frozenset({"to", "up", "out", "over", "under"})
-_LIGHT = frozenset(
-    stem
-    for word in word_set("appearance feature finding sign symptom bone region area concentration")
-    for stem in stems_of(word)
-)
 
 
 class Paraphrases:
-    def __init__(self, dictionary: Dictionary, resources: Resources) -> None:
-        self._dictionary = dictionary
+    def __init__(self, interchange: Interchange, resources: Resources) -> None:
+        self.interchange = interchange
+        self._dictionary = interchange.dictionary
         self._encoder = resources.encoder()
-        self._index = ConceptIndex.of(dictionary.ontology, self._encoder, resources.embeddings)
+        self._index = ConceptIndex.of(self._dictionary.ontology, self._encoder, resources.embeddings)
 
     def nearest(self, phrases: Sequence[str], count: int) -> Nearest:
         # Straight to the encoder: the embedding cache is for ontologies.
@@ -62,67 +50,26 @@ class Paraphrases:
         for first, last in _phrases(page, known):
             places.setdefault(" ".join(page.words[first : last + 1]), []).append((first, last))
         for phrases in progress.batches("Linking phrases", list(places), PHRASES_PER_STEP):
-            for phrase, (concept, score) in self._linked(page, phrases).items():
-                yield from (Match(*place, concept, PARAPHRASED * score) for place in places[phrase])
+            for phrase, pair in self._linked(page, phrases).items():
+                for first, last in places[phrase]:
+                    yield Match(first, last, pair.concept, PARAPHRASED * pair.score, is_broader=pair.says_more)
 
-    def _linked(self, page: Page, phrases: Sequence[str]) -> dict[str, tuple[int, float]]:
-        nearest = self.nearest(phrases, CANDIDATES)
+    def _linked(self, page: Page, phrases: Sequence[str]) -> dict[str, Rewording]:
+        nearest, names = self.nearest(phrases, CANDIDATES), self._index.names
         pairs = []
         for row, rank in np.argwhere(nearest.scores >= LEAST_SCORE).tolist():
-            concept, name = (
-                int(nearest.concepts[row, rank]),
-                self._index.names.gists[nearest.name_rows[row, rank]],
-            )
-            if concept in self._dictionary.findings and not name.isupper():
-                pair = _Pair(page, phrases[row], name, concept, float(nearest.scores[row, rank]))
-                if not pair.contradicts:
+            name = names.rows[nearest.name_rows[row, rank]]
+            if self._dictionary.is_sought(name) and not name.text.isupper():
+                pair = Rewording(page, self.interchange, phrases[row], name, float(nearest.scores[row, rank]))
+                if pair.is_possible:
                     pairs.append(pair)
-        words = sorted({word for pair in pairs for word in (*pair.ours, *pair.theirs)})
+        words = sorted({word for pair in pairs for word in (*pair.extra, *pair.missing)})
         vectors = dict(zip(words, self._encoder.embed(words), strict=True)) if words else {}
-        linked: dict[str, tuple[int, float]] = {}
+        linked: dict[str, Rewording] = {}
         for pair in pairs:
             if pair.phrase not in linked and pair.agrees(vectors):
-                linked[pair.phrase] = (pair.concept, pair.score)
+                linked[pair.phrase] = pair
         return linked
-
-
-class _Pair:
-    """A phrase and a name, with the words of each that the other lacks."""
-
-    def __init__(self, page: Page, phrase: str, name: str, concept: int, score: float) -> None:
-        self.phrase, self.name, self.concept, self.score = phrase, name, concept, score
-        self.ours, self.theirs = (
-            {word: stems for word in text.split() if (stems := set(page.stems_of(word)))}
-            for text in (phrase, plain(name))
-        )
-        ours, theirs = (set().union(*side.values()) for side in (self.ours, self.theirs))
-        self.extra = [word for word, stems in self.ours.items() if not stems <= theirs]
-        self.missing = [word for word, stems in self.theirs.items() if not stems <= ours]
-
-    @property
-    def contradicts(self) -> bool:
-        for ours_word, theirs_word in product(self.extra, self.missing):
-            for one, other in _OPPOSED:
-                if ours_word.startswith(one) and theirs_word == other + ours_word.removeprefix(one):
-                    return True
-        ours = {stem for word in self.extra for stem in mapping_words.stems.__wrapped__(word)}
-        # Only the first argument is cached.
-        return mapping_words.contradict(mapping_words.stem_set(" ".join(self.missing)), ours)
-
-    def agrees(self, vectors: dict[str, np.ndarray]) -> bool:
-        def closeness(word: str, others: Sequence[str]) -> float:
-            return max((float(vectors[word] @ vectors[other]) for other in others), default=0)
-
-        missing = [word for word in self.missing if not self.theirs[word] <= _LIGHT]
-        extra = [word for word in self.extra if word not in MODIFIERS]
-        if not self.extra and self.score >= SURE_SCORE:
-            # What is found in one place only may go without it: "odontogenic keratocysts" (of the jaw).
-            head, _, place = plain(self.name).partition(" of ")
-            if " " in head and set(missing) <= set(place.split()):
-                return True
-        closenesses = [closeness(word, self.extra) for word in missing]
-        closenesses += [closeness(word, self.missing) for word in extra]
-        return min(closenesses, default=1) >= (SIMILAR_WORD if self.score >= SURE_SCORE else SAME_WORD)
 
 
 def _phrases(page: Page, known: Sequence[Match]) -> Iterator[tuple[int, int]]:
@@ -146,5 +93,6 @@ def _phrases(page: Page, known: Sequence[Match]) -> Iterator[tuple[int, int]]:
                 break
             if length == 1 and (len(page.words[first]) < SHORTEST_LONE_WORD or not unknown):
                 continue
-            if not (is_continued[last] or (first, last) in taken or page.words[last] in _WEAK_ENDS):
+            is_whole = not (is_continued[last] or page.words[last] in _WEAK_ENDS or page.is_cut_off(last))
+            if is_whole and (first, last) not in taken:
                 yield first, last

@@ -10,6 +10,7 @@ from nosograph import progress
 from nosograph.context import Resources
 from nosograph.ontology.ontology import Ontology
 from nosograph.text.abbreviations import with_abbreviations
+from nosograph.text.broader import abnormal_parts
 from nosograph.text.compounds import compound_names
 from nosograph.text.cues import ASSERTION, COURSE, EXPERIENCER, NEGATED, TEMPORALITY
 from nosograph.text.dictionary import Dictionary
@@ -58,11 +59,10 @@ def steps(task: str, texts: Sequence[str]) -> Iterator[tuple[int, Sequence[str]]
 
 class Reader:
     def __init__(self, ontology: Ontology, resources: Resources, depth: Depth, use_llm: bool = False) -> None:
-        self._dictionary = Dictionary.of(ontology)
-        is_full = depth == "full" and self._dictionary.findings
-        if is_full:
-            self._dictionary = Interchange.of(self._dictionary).dictionary
-        self._paraphrases = Paraphrases(self._dictionary, resources) if is_full else None
+        dictionary = Dictionary.of(ontology)
+        is_full = depth == "full" and dictionary.findings
+        self._paraphrases = Paraphrases(Interchange.of(dictionary), resources) if is_full else None
+        self._dictionary = self._paraphrases.interchange.dictionary if self._paraphrases else dictionary
         self._llm = resources.llm() if is_full and use_llm else None
 
     def read(self, texts: Sequence[str]) -> Iterator[Mention]:
@@ -79,6 +79,8 @@ class Reader:
         matches += list(compound_names(page, matches))
         matches += list(interrupted_names(page, matches))
         matches += self._without_rivals(matches, self._paraphrases.find(page, matches))
+        if not self._dictionary.is_icd:
+            matches += list(abnormal_parts(page, matches, self._paraphrases.interchange))
         if self._llm:
             matches = SecondReading(self._llm, self._paraphrases, page, matches).revised()
         return with_abbreviations(page, matches)
@@ -118,6 +120,8 @@ class Reader:
                 if page.words[match.first - 1] in ("no", "not", "without"):
                     continue
                 assertion, cue = NEGATED, tokens.quote(match.normal, match.normal)
+            elif match.is_broader and assertion == NEGATED:
+                continue
             nested = False
             if around := [each for each in around if each[0].last >= match.first]:
                 outer = [
@@ -130,6 +134,9 @@ class Reader:
                 if not all(said != NEGATED and match.concept in ancestors(e.concept) for e, said in outer):
                     continue
                 nested = bool(outer)
+                # The "ataxic" of "ataxic gait" is no mention.
+                if nested and match.first == match.last and page.words[match.first].endswith("ic"):
+                    continue
             around.append((match, assertion))
             yield Mention(
                 index,

@@ -99,6 +99,8 @@ BPH: benign prostatic hyperplasia
 PCOS: polycystic ovary syndrome, polycystic ovarian syndrome
 OA, DJD: osteoarthritis
 SLE: systemic lupus erythematosus
+deaf: deafness, hearing loss
+gestational hypertension: maternal hypertension
 SNHL: sensorineural hearing loss
 itch, itchy: pruritus
 pyrexia, feverish, febrile: fever
@@ -144,6 +146,7 @@ OTHER_SENSE = {
         ("stroke strokes", "", "volume"),
         ("tumor tumour", "", "marker markers necrosis suppressor board"),
         ("fall", "this last next", "semester season in into off"),
+        ("tooth", "marie", ""),
         ("pda", "", "stent graft"),
         ("af", "", "volume"),
         ("tb", "", "test spot"),

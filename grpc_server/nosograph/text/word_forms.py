@@ -10,7 +10,7 @@ from nosograph.text.tokens import LETTER_A, word_set
 FILLERS = word_set(
     """a an the of in on at his her their its s both is are was were be been being has have had appears
     appear appeared seem seems seemed remains remained became very quite somewhat rather slightly
-    markedly"""
+    markedly conspicuously unusually extremely notably strikingly particularly affecting involving"""
 )
 # Said of an organ, these deny its abnormality.
 NORMAL = word_set("normal intact unremarkable")
@@ -47,18 +47,23 @@ cerebellum cerebellar
 digit digital
 skeleton skeletal
 palm palmar
+sole plantar
 ear otic
 vision visual
 ulna ulnar
 disk disc
 swelling swollen
-loss lost
+loss lost lose loses losing
 ramus rami
+pelvis pelves pelvices
+lacrimal lachrymal
+build built
 skull cranium
 difficulty trouble
 inability unable
 """
 _STANDS_FOR = {word: group[0] for group in map(str.split, _SAME.strip().splitlines()) for word in group}
+_OWN_STEM = word_set(f"{lexicon.UNRELATED} affected severity")
 LISTED_WORDS = (*FILLERS, *_STANDS_FOR, *lexicon.SAME.split(), *lexicon.PHRASES, *lexicon.EMPTY.split())
 _DERIVED = re.compile(r"(?:(?<=\w{4})(?<!mega)(?<!cepha)(?<!dacty)(?<!anoma)(?<!fami)ly|(?<=\w{3})ness)$")
 _ENDINGS = re.compile(r"(?<=\w{4})(?:ity|it|ism|at|ous|os|ic|al|ment|i|o|a)+$")
@@ -82,6 +87,8 @@ def stems_of(word: str) -> tuple[str, ...]:
         return ()
     if word == LETTER_A or not word[0].isalnum():
         return (word,)
+    if word in _OWN_STEM:
+        return (word,)
     if not word.isascii():
         word = plain(word)
     word = _STANDS_FOR.get(word) or _DERIVED.sub("", word)
@@ -89,3 +96,6 @@ def stems_of(word: str) -> tuple[str, ...]:
     return tuple(
         _DOUBLED.sub(r"\1", _ENDINGS.sub("", _GREEK.sub("", stem))) for stem in words.stems.__wrapped__(word)
     )
+
+
+(ABNORMAL,) = stems_of("abnormal")
