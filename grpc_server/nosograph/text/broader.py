@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from nosograph.mapping.decision import lexicon
 from nosograph.text.hashes import word_hash
 from nosograph.text.interchange import Interchange
 from nosograph.text.matching import Match, Page, ends_of
@@ -17,8 +18,9 @@ SHORTEST_CHANGE = 7
 _NEUTRAL = word_set(
     """increased increase increasing decreased decrease decreasing reduced reduction diminished elevated elevation
     multiple numerous persistent horizontal advanced prolonged triangular accessory missing absence delayed
-    pronounced compression resorption dissection infectious inflammatory difficulty difficulties"""
+    pronounced compression resorption dissection infectious inflammatory difficulty difficulties eosinophils"""
 )
+_VAGUE = word_set(f"{lexicon.PARTS} color colored colour cell cells")
 _HARM = word_set("lesion lesions damage damaged shaped sluggish immature congestion congested")
 
 
@@ -44,6 +46,7 @@ def abnormal_parts(page: Page, known: Sequence[Match], interchange: Interchange)
             first, last = int(content[min(at, start)]), int(content[max(at, stop - 1)])
             entries = dictionary.named(int(sums[stop]) - int(sums[start]) + abnormal)
             is_part = dictionary.named(int(sums[max(at + 1, stop)]) - int(sums[min(at, start)]) + abnormal)
-            if entries and not is_part and page.ends_phrase(last):
+            is_vague = stop - start == 1 and page.words[content[start]] in _VAGUE
+            if entries and not (is_part or is_vague) and page.ends_phrase(last):
                 yield Match(first, last, entries[0].concept, BROADER, is_broader=True)
                 break

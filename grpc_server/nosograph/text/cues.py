@@ -146,7 +146,9 @@ _after(NEGATED, NEAR, "_|,|-|:|( _|now ruled out; _|,|-|:|( _|now GONE", closing
 _after(NEGATED, NEAR, f"excluded|negative|neg|absent|denied|none|{UNTICKED}; ( _|- ); - ve", closing=True)
 _after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
 _after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
-_after(NEGATED, NEAR, ":|?|- NOT present|SAYS|seen", closing=True)
+_after(NEGATED, NEAR, ":|?|- NOT|none present|SAYS|seen|known; : nkda|nka|0; : 0 / 10", closing=True)
+_after(NEGATED, NEAR, ": no known")
+_before(NEGATED, SENTENCE, ": no known")
 _after(NEGATED, NEAR, "_|:|? ( ) yes ( x ) no; _|:|? yes ( ) no ( x ); _|:|? ( x ) no")
 _after(NEGATED, NEAR, f"_|:|? {UNTICKED} yes {TICKED} no; _|:|? yes {UNTICKED} no {TICKED}")
 _after(PRESENT, NEAR, "_|:|? ( x ) yes ( ) no; _|:|? yes ( x ) no ( )")
@@ -164,7 +166,8 @@ _before(
     differential _|diagnosis includes|include|of; evaluate|evaluated|evaluation|eval|assess|workup|tested|testing|check for
     unclear|unsure if""",
 )
-_before(UNCERTAIN, NEXT_TO, "?; versus|vs")
+_before(UNCERTAIN, NEXT_TO, "?")
+_before(UNCERTAIN, NEAR, "versus|vs")
 _after(
     UNCERTAIN,
     CLAUSE,
@@ -183,7 +186,7 @@ _before(
     HISTORY remarkable|pertinent|including|included|for; previously diagnosed|treated|HAS
     used to; in past; as child|teenager|infant""",
 )
-_before(HISTORY, CLAUSE, "status post; s / p")
+_before(HISTORY, NEAR, "status post; s / p")
 _before(HISTORY, NEAR, "previous|previously|prior|former|formerly|remote|past|healed|quit|HISTORY")
 _before(HISTORY, NEXT_TO, "old; ex")
 _after(
@@ -200,7 +203,7 @@ _before(
     return|call|watch|monitor|look for
     watch|look out for; risk|risks of|for; to prevent|avoid; prevention of; prophylaxis for|against
     screening|screen|screened for; warned|counseled|counselled|educated about|on|regarding; return precautions
-    can|may|might cause|develop|lead; side effects include|including; in order to prevent; afraid|fear of
+    can|may|might cause|develop|lead|associated; side effects include|including; in order to prevent; afraid|fear of
     worried|worries|anxious about; seek _|immediate|urgent _|medical care|attention|help|advice
     return|come|go _|back to ed|er|emergency|hospital|clinic for|with; predispose|predisposes|predisposition to""",
 )

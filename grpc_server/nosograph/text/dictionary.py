@@ -28,7 +28,8 @@ BEGINNING = 4
 # Usage ranks between an ontology's names and its synonyms, but its acronyms have other meanings too.
 USUAL_WORDS, USUAL_ACRONYM = 0.997, 0.9
 _OPTIONAL = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
-# "Aplasia/Hypoplasia of the thumb"
+# "Aplasia/Hypoplasia of the thumb" is also named by either half, with this weight.
+HALF_A_NAME = 0.85
 _EITHER = re.compile(r"(\w+)(?:/| or | and/or )(\w+)")
 _UNSPECIFIED_PART = re.compile(
     r",? (?:of |in )?unspecified (?:site|part|organism|type|eye|ear|side|cause)s?\b|, site not specified"
@@ -167,7 +168,7 @@ class Dictionary:
         if short != text:
             yield short, weight - 0.05
         if " " in short and len(_EITHER.findall(short)) == 1:
-            yield from ((_EITHER.sub(side, short), weight - 0.1) for side in (r"\1", r"\2"))
+            yield from ((_EITHER.sub(side, short), weight * HALF_A_NAME) for side in (r"\1", r"\2"))
         for pattern, other in _ALSO_SAID:
             if pattern.search(short):
                 yield pattern.sub(other, short), weight - 0.12

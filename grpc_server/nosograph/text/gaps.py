@@ -25,7 +25,7 @@ _HEADS = word_set(
 # A gap with one of these joins clauses, and not words.
 _CLAUSE_WORDS = word_set(
     """he she they it we no not without with but which who that there had has have to for by from showed
-    shows revealed normal intact"""
+    shows revealed normal intact warm soft supple clear equal regular pink moist mg"""
 )
 
 
@@ -49,6 +49,9 @@ def interrupted_names(page: Page, whole: Sequence[Match]) -> Iterator[Match]:
                 if is_whole and (match := page.match(first, last, key)):
                     match.confidence *= INTERRUPTED
                     match.has_gap = True
+                    # "The liver is not enlarged"
+                    if page.words[denial := int(content[opens[at]])] == "not":
+                        match.normal = denial
                     yield match
 
 
@@ -61,7 +64,7 @@ class _Gaps:
         self._is_head = tokens.among(_HEADS)[content]
         self.is_usable = page.is_known & ~self._joins
         self._words = _counter(self.is_usable)
-        self._not_modifiers = _counter(~tokens.among(MODIFIERS)[content])
+        self._not_modifiers = _counter(~tokens.among(MODIFIERS | {"not"})[content])
         self._not_listed = _counter(~(page.is_known | self._joins) | tokens.among(_CLAUSE_WORDS)[content])
         firsts, lasts = ends_of(whole)
         self._is_taken = tokens.within(firsts, lasts)[content]

@@ -21,7 +21,7 @@ LEAST_CONCEPTS, LEAST_ODDS = 4, 3
 SWAPPED = 0.92
 # In a note these do other work than in a name.
 _NEVER_SWAPPED = frozenset(
-    stem for word in "abnormal no not with within or to upper lower loss blood".split() for stem in stems_of(word)
+    stem for word in "abnormal no not with within or to upper lower loss blood mg".split() for stem in stems_of(word)
 )
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import numpy as np
 
 from nosograph import progress
-from nosograph.text.dictionary import BEGINNING, LONGEST_NAME, Dictionary, Entry, bag_hash
+from nosograph.text.dictionary import BEGINNING, LONGEST_NAME, HALF_A_NAME, Dictionary, Entry, bag_hash
 from nosograph.text.tokens import Tokens, word_set
 from nosograph.text.typos import mended
 from nosograph.text.usage import EVERYDAY, OTHER_SENSE
@@ -18,7 +19,7 @@ REWORDED, MISSPELT, AMBIGUOUS = 0.95, 0.9, 0.7
 # A word alone is a finding only in the forms that keep its sense: "anemic", but not "palpated" or "neutrophils".
 SHORTEST_DERIVED = 6
 SAME_SENSE_ENDINGS = ("ic", "ous", "ness", "alia", "mia", "nia", "nias")
-RELATIONAL_ENDINGS = ("al", "ar", "ac", "ary", "ous", "ine")
+RELATIONAL_ENDINGS = ("al", "ar", "ac", "ic", "ary", "ous", "ine")
 PHRASE_ENDS = word_set(
     """and or nor but with without in on at as that which who was were is are has have had for to by from
     since during after before bilaterally noted seen present"""
@@ -103,9 +104,7 @@ class Page:
         """The best of the names that share a bag of stems, if any fits."""
         words = tuple(self.words[first : last + 1])
         entries = self.dictionary.entries[key]
-        if (words[0] in OTHER_SENSE and self.words[first - 1] in OTHER_SENSE[words[0]][0]) or (
-            words[-1] in OTHER_SENSE and self.words[last + 1] in OTHER_SENSE[words[-1]][1]
-        ):
+        if words[0] in OTHER_SENSE and self._has_other_sense(first, last):
             return None
         if first == last:
             entries = [each for each in entries if self._fits_alone(first, each)]
@@ -118,7 +117,7 @@ class Page:
         # "Ear anomalies" is a synonym of one concept, and rewords the very name of a broader one.
         if len(entries) > 1:
             above = self.dictionary.ontology.ancestors(best.concept)
-            broader = (each for each in entries if each.concept in above)
+            broader = (each for each in entries if each.concept in above and each.weight > HALF_A_NAME)
             best = next((each for each in broader if not alike or each.weight > best.weight), best)
         confidence = best.weight * (1 if alike else REWORDED if self.typos.isdisjoint(words) else MISSPELT)
         if rest and best.is_acronym and any(each.concept != best.concept for each in rest):
@@ -135,6 +134,11 @@ class Page:
                 return None
             match.normal = last if words[-1] in NORMAL else first
         return match
+
+    def _has_other_sense(self, first: int, last: int) -> bool:
+        before, after = OTHER_SENSE[self.words[first]]
+        following = next(filterfalse(FILLERS.__contains__, self.words[last + 1 : last + 2 + MOST_FILLERS]), "")
+        return self.words[first - 1] in before or not after.isdisjoint((self.words[last + 1], following))
 
     def _misleads(self, first: int, last: int, entry: Entry) -> bool:
         """Whether a name's words, in another form or order, mean something else."""
@@ -157,7 +161,8 @@ class Page:
             return is_same and self.tokens.quote(token, token).removesuffix("s").isupper()
         if word == entry.words[0] or word in self.typos or base_form(word) == base_form(entry.words[0]):
             return True
-        return len(word) >= SHORTEST_DERIVED and word.endswith(SAME_SENSE_ENDINGS)
+        is_compound = len(self.stems_of(word)) > 1
+        return is_compound or (len(word) >= SHORTEST_DERIVED and word.endswith(SAME_SENSE_ENDINGS))
 
     def is_cut_off(self, last: int) -> bool:
         """Whether the last word belongs to the next, as in "absence of retinal hamartomas"."""

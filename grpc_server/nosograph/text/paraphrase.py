@@ -20,7 +20,7 @@ SHORTEST_LONE_WORD = 8
 PARAPHRASED = 0.9
 # No phrase spans one of these.
 _BREAKS = NORMAL | word_set(
-    """and or nor but with without no not he she they it we you i who whom which that this these those there
+    """and or nor but with without no not negative he she they it we you i who whom which that this these those there
     for by from as than then when while if because due since after before during until also however although
     patient patients case cases family families year years month months week weeks day days age old mother
     father parents history showed shows show shown revealed reveals found noted seen reported reports report

@@ -1,6 +1,6 @@
 """Whether a phrase means the name that retrieval found for it, judged by the words in which they differ."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import product
 
 import numpy as np
@@ -19,7 +19,7 @@ from nosograph.text.word_forms import ABNORMAL, stems_of
 LEAST_SCORE, SAME_WORD = 0.7, 0.75
 SURE_SCORE, SIMILAR_WORD = 0.84, 0.55
 MOST_DIFFERENCES, MOST_INSERTED = 3, 2
-_OPPOSED = [way for pair in (*lexicon.CONTRARY_PREFIXES, ("uni", "bi")) for way in (pair, pair[::-1])]
+_OPPOSED = [way for pair in (*lexicon.CONTRARY_PREFIXES, ("uni", "bi"), ("im", "")) for way in (pair, pair[::-1])]
 _LIGHT = frozenset(
     stem
     for word in word_set("appearance feature finding sign symptom bone region area concentration system")
@@ -45,7 +45,10 @@ class Rewording:
 
     @property
     def is_possible(self) -> bool:
-        if max(len(self.extra), len(self.missing)) > MOST_DIFFERENCES:
+        if not self._ours:
+            return False
+        # The dictionary has judged a phrase with the very words of the name.
+        if not 0 < max(len(self.extra), len(self.missing)) <= MOST_DIFFERENCES:
             return False
         # With no word in common, only retrieval speaks for it.
         if len(self.extra) == len(self._ours) and self.score < SURE_SCORE:
@@ -69,7 +72,7 @@ class Rewording:
         extra = set(self.extra) - {ours for ours, _ in pairs}
         if missing:
             return extra <= MODIFIERS and self._goes_without(missing)
-        first, *_, last = [*self._ours, *self._ours][: max(len(self._ours), 2)]
+        first, last = next(iter(self._ours)), next(reversed(self._ours))
         self.says_more = not extra <= MODIFIERS
         if self.says_more:
             return not pairs and len(extra) <= MOST_INSERTED and extra.isdisjoint({first, last, *_NEVER_INSERTED})
@@ -81,16 +84,19 @@ class Rewording:
             return False
         if same >= 2 * other + 2:
             return True
-        return cosine >= (SIMILAR_WORD if self.score >= SURE_SCORE else SAME_WORD)
+        # "Size" is close to "enlarged", but says nothing.
+        says_less = self._is_change(self._theirs[theirs]) and not self._is_change(self._ours[ours])
+        return cosine >= (SIMILAR_WORD if self.score >= SURE_SCORE and not says_less else SAME_WORD)
+
+    def _is_change(self, stems: Collection[str]) -> bool:
+        return ABNORMAL in stems or not self._interchange.changes.isdisjoint(stems)
 
     def _goes_without(self, missing: set[str]) -> bool:
         stems = {stem for word in missing for stem in self._theirs[word]}
-        if ABNORMAL in stems or not self._interchange.changes.isdisjoint(stems):
+        if self._is_change(stems):
             return False
         if stems <= _LIGHT:
-            return len(self._ours) > 1 and self._interchange.changes.union([ABNORMAL]).intersection(
-                stem for each in self._ours.values() for stem in each
-            ) != set()
+            return len(self._ours) > 1 and any(map(self._is_change, self._ours.values()))
         # What is found in one place only may go without it: "odontogenic keratocysts" (of the jaw).
         head, _, place = self._name.partition(" of ")
         return not self.extra and self.score >= SURE_SCORE and " " in head and missing <= set(place.split())

@@ -15,8 +15,8 @@ def word_set(words: str) -> frozenset[str]:
 
 # Every end of a sentence, line or text becomes this token.
 STOP = "."
-# The capital of "hepatitis A", which is no article.
-LETTER_A = "A"
+# The capitals of "hepatitis A" and "protein S", which are no article and no possessive.
+LETTERS = ("A", "S")
 # The boxes of a form, which the signs of "+cough, -fever" become too.
 TICKED, UNTICKED = "\u2611", "\u2610"
 _LINE = "\x01"
@@ -73,8 +73,9 @@ class Tokens:
         for mark in _MARKS:
             spaced = spaced.replace(mark, f" {mark} ")
         self._numbers: dict[str, int] = defaultdict(count().__next__)
-        special = (STOP, _LINE, "-", "+", ",", TICKED, UNTICKED, LETTER_A, "a")
-        stop, line, dash, plus, comma, ticked, unticked, letter_a, a = map(self._numbers.__getitem__, special)
+        special = (STOP, _LINE, "-", "+", ",", TICKED, UNTICKED)
+        stop, line, dash, plus, comma, ticked, unticked = map(self._numbers.__getitem__, special)
+        letters = [self._numbers[each] for each in LETTERS]
         self.ids = ids = np.fromiter(map(self._numbers.__getitem__, spaced.split()), np.intp, len(starts))
         # The distinct words, which `ids` point into.
         self.words = list(self._numbers)
@@ -89,6 +90,8 @@ class Tokens:
         within_word = touches & np.roll(is_word, 1) & np.roll(touches & is_word, -1)
         dropped = is_dash & within_word
         inner_point = within_word & np.roll(is_digit, -1) | np.roll(self.among(_ABBREVIATED), 1)
+        # "C. difficile"
+        inner_point |= np.roll(capital & (ends - starts == 1), 1) & np.roll(is_word & ~capital & ~is_digit, -1)
         dropped |= (ids == stop) & inner_point & ~is_edge
 
         lines = np.flatnonzero(is_line | is_edge)
@@ -97,7 +100,10 @@ class Tokens:
         is_item = np.roll(is_dash | is_line | is_digit & np.roll(~is_word, -1), -1) | np.roll(is_line, 1)
         is_finished = ~np.roll(self.among(_UNFINISHED), 1) & (is_short | np.roll(capital, -1))
         dropped |= is_line & ~is_item & ~is_finished
-        ids[(ids == a) & capital & np.roll(is_word, 1)] = letter_a
+        is_label = capital & np.roll(is_word, 1) & (codes[starts - 1] == ord(" "))
+        for letter, number in zip(LETTERS, letters, strict=True):
+            places = np.flatnonzero(is_label & self.among({letter.lower()}))
+            ids[places[codes[ends[places]] != ord("/")]] = number
         ids[is_line] = stop
         is_bullet = np.roll(is_line | is_edge, 1) & (is_dash | is_digit & np.roll(~is_word, -1))
 

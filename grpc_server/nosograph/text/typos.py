@@ -8,12 +8,16 @@ from nosograph.text.dictionary import Dictionary
 # Shorter words are one slip away from too many real ones.
 SHORTEST = 7
 SHORTEST_WITH_TWO_SLIPS = 11
+# A short word with one of these is more likely an ordinary one: "pending" is no punding.
+EVERYDAY_ENDINGS = ("ing", "ed", "tion", "ly", "er", "ers")
 # Prefixes, such as hyper- and hypo-, must not be mended into each other.
 PREFIX = 5
 
 
 def mended(word: str, dictionary: Dictionary) -> str | None:
     if len(word) < SHORTEST or not word.isalpha() or word in dictionary.prose_words:
+        return None
+    if len(word) < SHORTEST_WITH_TWO_SLIPS and word.endswith(EVERYDAY_ENDINGS):
         return None
     slips = 2 if len(word) >= SHORTEST_WITH_TWO_SLIPS else 1
     alike = dictionary.words_by_initial.get(word[0], ())

@@ -99,6 +99,7 @@ BPH: benign prostatic hyperplasia
 PCOS: polycystic ovary syndrome, polycystic ovarian syndrome
 OA, DJD: osteoarthritis
 SLE: systemic lupus erythematosus
+bleeding: abnormal bleeding
 deaf: deafness, hearing loss
 gestational hypertension: maternal hypertension
 SNHL: sensorineural hearing loss
@@ -141,7 +142,7 @@ OTHER_SENSE = {
     word: (word_set(before), word_set(after))
     for words, before, after in (
         ("depression depressions", "st segment pr respiratory marrow myocardial cns central skull", "fracture"),
-        ("aspiration aspirations", "needle marrow joint vacuum ct guided", "biopsy cytology needle"),
+        ("aspiration aspirations", "needle marrow joint vacuum ct guided", "biopsy cytology needle performed knee joint cyst abscess"),
         ("shock shocks", "electric electrical heat", "wave waves delivered protein"),
         ("stroke strokes", "", "volume"),
         ("tumor tumour", "", "marker markers necrosis suppressor board"),

@@ -4,7 +4,7 @@ import re
 
 from nosograph.mapping.decision import lexicon, words
 from nosograph.retrieval.trigrams import plain
-from nosograph.text.tokens import LETTER_A, word_set
+from nosograph.text.tokens import LETTERS, word_set
 
 # Words that may stand inside a name without being part of it.
 FILLERS = word_set(
@@ -85,7 +85,7 @@ def stems_of(word: str) -> tuple[str, ...]:
     """None for a filler. Never cached, for the word may be a patient's."""
     if word in FILLERS:
         return ()
-    if word == LETTER_A or not word[0].isalnum():
+    if word in LETTERS or not word[0].isalnum():
         return (word,)
     if word in _OWN_STEM:
         return (word,)
