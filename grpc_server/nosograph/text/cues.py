@@ -146,7 +146,7 @@ _after(NEGATED, NEAR, "_|,|-|:|( _|now ruled out; _|,|-|:|( _|now GONE", closing
 _after(NEGATED, NEAR, f"excluded|negative|neg|absent|denied|none|{UNTICKED}; ( _|- ); - ve", closing=True)
 _after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
 _after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
-_after(NEGATED, NEAR, ":|?|- NOT|none present|SAYS|seen|known; : nkda|nka|0; : 0 / 10", closing=True)
+_after(NEGATED, NEAR, ":|?|- NOT|none present|SAYS|seen|known; : nkda|nka", closing=True)
 _after(NEGATED, NEAR, ": no known")
 _before(NEGATED, SENTENCE, ": no known")
 _after(NEGATED, NEAR, "_|:|? ( ) yes ( x ) no; _|:|? yes ( ) no ( x ); _|:|? ( x ) no")
@@ -186,7 +186,7 @@ _before(
     HISTORY remarkable|pertinent|including|included|for; previously diagnosed|treated|HAS
     used to; in past; as child|teenager|infant""",
 )
-_before(HISTORY, NEAR, "status post; s / p")
+_before(HISTORY, CLAUSE, "status post; s / p")
 _before(HISTORY, NEAR, "previous|previously|prior|former|formerly|remote|past|healed|quit|HISTORY")
 _before(HISTORY, NEXT_TO, "old; ex")
 _after(

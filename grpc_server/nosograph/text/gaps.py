@@ -20,7 +20,7 @@ MODIFIERS = word_set(lexicon.QUALIFIERS) | word_set(
 # These end a phrase of their own: "a rare disorder, bifid ribs".
 _HEADS = word_set(
     """disorder disorders disease diseases condition abnormality abnormalities anomaly anomalies defect
-    defects changes problems manifestations involvement malformation malformations morphology"""
+    defects changes problems manifestations involvement malformation malformations morphology bleeding"""
 )
 # A gap with one of these joins clauses, and not words.
 _CLAUSE_WORDS = word_set(

@@ -99,7 +99,7 @@ BPH: benign prostatic hyperplasia
 PCOS: polycystic ovary syndrome, polycystic ovarian syndrome
 OA, DJD: osteoarthritis
 SLE: systemic lupus erythematosus
-bleeding: abnormal bleeding
+small eyes: microphthalmia
 deaf: deafness, hearing loss
 gestational hypertension: maternal hypertension
 SNHL: sensorineural hearing loss

@@ -35,6 +35,7 @@ CASES = {
         "Zofran prn nausea, senna for [constipation].",
         "Return if you have:\n- fever\nShe has a [cough].",
         "Problems:\n- no fever\n- [cough]",
+        "[Seizures]: 3",
         "Aspirin once daily for [angina].",
         "A 3-day history of [fever].",
         "A two month history of [cough].",
