@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from nosograph import progress
 from nosograph.mapping.decision import lexicon
 from nosograph.text.hashes import word_hash
 from nosograph.text.interchange import Interchange
@@ -36,6 +37,7 @@ def abnormal_parts(page: Page, known: Sequence[Match], interchange: Interchange)
     is_free = (tokens.is_word & ~tokens.within(*ends_of(known)))[content]
     abnormal = word_hash(ABNORMAL)
     for at in np.flatnonzero(tokens.among(changes)[content] & is_free).tolist():
+        progress.check()
         parts = [
             part
             for size in range(LONGEST_PART, 0, -1)

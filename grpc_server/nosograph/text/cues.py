@@ -160,11 +160,12 @@ _before(
     UNCERTAIN,
     CLAUSE,
     """possible|possibly|probable|probably|likely|unlikely|presumed|presumably|suspected|suspect|questionable
-    perhaps|query|equivocal|whether|doubt|doubtful|consider|considering|presumptive; rule out; r / o; suspicion|suspicious|concern|concerning|worrisome of|for
+    perhaps|query|equivocal|whether|doubt|doubtful|consider|considering|presumptive
+    rule out; r / o; suspicion|suspicious|concern|concerning|worrisome of|for
     question|possibility|suggestive of; suggests|suggesting; may|might|could HAS|represent|reflect|indicate
     cannot exclude; cannot rule out; can|could|DO NOT exclude; can|could|DO NOT rule out; to exclude
-    differential _|diagnosis includes|include|of; evaluate|evaluated|evaluation|eval|assess|workup|tested|testing|check for
-    unclear|unsure if""",
+    differential _|diagnosis includes|include|of
+    evaluate|evaluated|evaluation|eval|assess|workup|tested|testing|check for; unclear|unsure if""",
 )
 _before(UNCERTAIN, NEXT_TO, "?")
 _before(UNCERTAIN, NEAR, "versus|vs")
@@ -207,7 +208,9 @@ _before(
     worried|worries|anxious about; seek _|immediate|urgent _|medical care|attention|help|advice
     return|come|go _|back to ed|er|emergency|hospital|clinic for|with; predispose|predisposes|predisposition to""",
 )
-_before(HYPOTHETICAL, NEAR, "as needed _|for; prn _|for; exposure|exposed to; vaccinated|immunized against|for")
+_before(
+    HYPOTHETICAL, NEAR, "as needed _|for; prn _|for; exposure|exposed to; vaccinated|immunized against|for"
+)
 # The name only says what something else is for.
 _after(
     HYPOTHETICAL,
@@ -251,7 +254,9 @@ _before(
     """presents|presented|presenting; on examination|exam|admission|arrival; comes|came in|to
     IS admitted|referred|seen|brought; patient HAS|IS|SAYS|developed; chief complaint""",
 )
-_before(f"{PRESENT} {PATIENT}", SENTENCE, "but|however|although|though|whereas|while; ,|and he|she HAS|IS|SAYS")
+_before(
+    f"{PRESENT} {PATIENT}", SENTENCE, "but|however|although|though|whereas|while; ,|and he|she HAS|IS|SAYS"
+)
 _before(
     PRESENT,
     SENTENCE,

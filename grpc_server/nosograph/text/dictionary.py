@@ -114,7 +114,9 @@ class Dictionary:
 
     def _index(self, bags: dict[int, list[Entry]]) -> None:
         # For each key, the likeliest first.
-        self.bags = {key: each if len(each) == 1 else sorted(each, key=self._rank) for key, each in bags.items()}
+        self.bags = {
+            key: each if len(each) == 1 else sorted(each, key=self._rank) for key, each in bags.items()
+        }
         self.table, self.entries = HashTable(list(bags)), list(self.bags.values())
 
     def is_sought(self, name: Name) -> bool:
@@ -143,7 +145,10 @@ class Dictionary:
                 words, key = read[said]
                 is_acronym = _is_acronym(said, words)
                 weight = USUAL_ACRONYM if is_acronym else USUAL_WORDS
-                yield key, Entry(min(named, key=self._rank).concept, words, weight, is_acronym, said in DENIALS)
+                yield (
+                    key,
+                    Entry(min(named, key=self._rank).concept, words, weight, is_acronym, said in DENIALS),
+                )
 
     def _findings(self) -> set[int]:
         ontology = self.ontology

@@ -21,7 +21,22 @@ LEAST_CONCEPTS, LEAST_ODDS = 4, 3
 SWAPPED = 0.92
 # In a note these do other work than in a name.
 _NEVER_SWAPPED = frozenset(
-    stem for word in "abnormal no not with within or to upper lower loss blood mg".split() for stem in stems_of(word)
+    stem
+    for word in [
+        "abnormal",
+        "no",
+        "not",
+        "with",
+        "within",
+        "or",
+        "to",
+        "upper",
+        "lower",
+        "loss",
+        "blood",
+        "mg",
+    ]
+    for stem in stems_of(word)
 )
 
 
@@ -37,7 +52,9 @@ class Interchange:
         # By stem, the key of the rest of each name that has it, and that name.
         self._rests: dict[str, dict[int, Entry]] = {}
         self._names = {
-            key: entry for key, (entry, *_) in dictionary.bags.items() if entry.weight >= Kind.INCLUSION.weight
+            key: entry
+            for key, (entry, *_) in dictionary.bags.items()
+            if entry.weight >= Kind.INCLUSION.weight
         }
         alternatives: dict[tuple[int, int], list[str]] = {}
         for batch in progress.batches("Indexing words", list(self._names.items()), 10_000):
@@ -47,7 +64,9 @@ class Interchange:
                         self._rests.setdefault(stem, {})[rest] = entry
                         alternatives.setdefault((rest, entry.concept), []).append(stem)
         pairs = Counter(pair for each in alternatives.values() for pair in combinations(sorted(each), 2))
-        self._swaps = [pair for pair, count in pairs.items() if count >= LEAST_CONCEPTS and self._is_swap(*pair)]
+        self._swaps = [
+            pair for pair, count in pairs.items() if count >= LEAST_CONCEPTS and self._is_swap(*pair)
+        ]
         self.dictionary = dictionary.extended(self._variants())
         # The stems that make a part abnormal, as "hypoplastic" does: they give names below "abnormal" that part.
         parts, ancestors = self._rests.get(ABNORMAL, {}), dictionary.ontology.ancestors

@@ -7,9 +7,9 @@ from itertools import filterfalse
 import numpy as np
 
 from nosograph import progress
-from nosograph.text.dictionary import BEGINNING, LONGEST_NAME, HALF_A_NAME, Dictionary, Entry, bag_hash
+from nosograph.text.dictionary import BEGINNING, HALF_A_NAME, LONGEST_NAME, Dictionary, Entry, bag_hash
 from nosograph.text.tokens import Tokens, word_set
-from nosograph.text.typos import mended
+from nosograph.text.typos import has_slipped, mended
 from nosograph.text.usage import EVERYDAY, OTHER_SENSE
 from nosograph.text.word_forms import FILLERS, NORMAL, base_form, stems_of
 
@@ -51,7 +51,7 @@ class Page:
     """Texts as one dictionary sees them. `content` lists the tokens that are no fillers."""
 
     def __init__(self, tokens: Tokens, dictionary: Dictionary, mend_typos: bool) -> None:
-        self.tokens, self.dictionary = tokens, dictionary
+        self.tokens, self.dictionary, self._mends_typos = tokens, dictionary, mend_typos
         # By distinct word. One that is in no name has no entry.
         self.stems: dict[str, tuple[str, ...]] = {}
         self.typos: set[str] = set()
@@ -137,7 +137,9 @@ class Page:
 
     def _has_other_sense(self, first: int, last: int) -> bool:
         before, after = OTHER_SENSE[self.words[first]]
-        following = next(filterfalse(FILLERS.__contains__, self.words[last + 1 : last + 2 + MOST_FILLERS]), "")
+        following = next(
+            filterfalse(FILLERS.__contains__, self.words[last + 1 : last + 2 + MOST_FILLERS]), ""
+        )
         return self.words[first - 1] in before or not after.isdisjoint((self.words[last + 1], following))
 
     def _misleads(self, first: int, last: int, entry: Entry) -> bool:
@@ -160,6 +162,8 @@ class Page:
             is_same = word.removesuffix("s") == entry.words[0].removesuffix("s")
             return is_same and self.tokens.quote(token, token).removesuffix("s").isupper()
         if word == entry.words[0] or word in self.typos or base_form(word) == base_form(entry.words[0]):
+            return True
+        if self._mends_typos and has_slipped(word, entry.words[0], self.dictionary):
             return True
         is_compound = len(self.stems_of(word)) > 1
         return is_compound or (len(word) >= SHORTEST_DERIVED and word.endswith(SAME_SENSE_ENDINGS))

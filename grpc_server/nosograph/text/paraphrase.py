@@ -52,7 +52,9 @@ class Paraphrases:
         for phrases in progress.batches("Linking phrases", list(places), PHRASES_PER_STEP):
             for phrase, pair in self._linked(page, phrases).items():
                 for first, last in places[phrase]:
-                    yield Match(first, last, pair.concept, PARAPHRASED * pair.score, is_broader=pair.says_more)
+                    yield Match(
+                        first, last, pair.concept, PARAPHRASED * pair.score, is_broader=pair.says_more
+                    )
 
     def _linked(self, page: Page, phrases: Sequence[str]) -> dict[str, Rewording]:
         nearest, names = self.nearest(phrases, CANDIDATES), self._index.names

@@ -19,7 +19,9 @@ from nosograph.text.word_forms import ABNORMAL, stems_of
 LEAST_SCORE, SAME_WORD = 0.7, 0.75
 SURE_SCORE, SIMILAR_WORD = 0.84, 0.55
 MOST_DIFFERENCES, MOST_INSERTED = 3, 2
-_OPPOSED = [way for pair in (*lexicon.CONTRARY_PREFIXES, ("uni", "bi"), ("im", "")) for way in (pair, pair[::-1])]
+_OPPOSED = [
+    way for pair in (*lexicon.CONTRARY_PREFIXES, ("uni", "bi"), ("im", "")) for way in (pair, pair[::-1])
+]
 _LIGHT = frozenset(
     stem
     for word in word_set("appearance feature finding sign symptom bone region area concentration system")
@@ -75,7 +77,11 @@ class Rewording:
         first, last = next(iter(self._ours)), next(reversed(self._ours))
         self.says_more = not extra <= MODIFIERS
         if self.says_more:
-            return not pairs and len(extra) <= MOST_INSERTED and extra.isdisjoint({first, last, *_NEVER_INSERTED})
+            return (
+                not pairs
+                and len(extra) <= MOST_INSERTED
+                and extra.isdisjoint({first, last, *_NEVER_INSERTED})
+            )
         return extra.isdisjoint({first, last})
 
     def _is_counterpart(self, ours: str, theirs: str, cosine: float) -> bool:

@@ -91,7 +91,9 @@ class Tokens:
         dropped = is_dash & within_word
         inner_point = within_word & np.roll(is_digit, -1) | np.roll(self.among(_ABBREVIATED), 1)
         # "C. difficile"
-        inner_point |= np.roll(capital & (ends - starts == 1), 1) & np.roll(is_word & ~capital & ~is_digit, -1)
+        inner_point |= np.roll(capital & (ends - starts == 1), 1) & np.roll(
+            is_word & ~capital & ~is_digit, -1
+        )
         dropped |= (ids == stop) & inner_point & ~is_edge
 
         lines = np.flatnonzero(is_line | is_edge)

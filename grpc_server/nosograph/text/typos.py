@@ -27,3 +27,8 @@ def mended(word: str, dictionary: Dictionary) -> str | None:
         if found[1] == 1 or (right[:PREFIX] == word[:PREFIX] and len(right) == len(word) + 2):
             return right
     return None
+
+
+def has_slipped(word: str, right: str, dictionary: Dictionary) -> bool:
+    """For a typo in the ending, which leaves the stem as it was."""
+    return len(word) > SHORTEST + 1 and word not in dictionary.prose_words and OSA.distance(word, right) == 1

@@ -133,7 +133,7 @@ DENIALS = {
 EVERYDAY = word_set(
     """arranging bouncing collecting cutting hopping jumping mouthing ordering spinning twirling tearing
     corn dissociation dullness hypersensitivity imbalance inaction inactivity oncology plethora rosette
-    stereotyped clonic sciatic oncologic neoplastic heterotopic eosinophilic neutrophilic alcoholic paralytic
+    pneumoniae stereotyped clonic sciatic oncologic neoplastic heterotopic eosinophilic neutrophilic alcoholic paralytic
     lft lfts pacs rad vma csu bpd tmd"""
 )
 
@@ -141,8 +141,16 @@ EVERYDAY = word_set(
 OTHER_SENSE = {
     word: (word_set(before), word_set(after))
     for words, before, after in (
-        ("depression depressions", "st segment pr respiratory marrow myocardial cns central skull", "fracture"),
-        ("aspiration aspirations", "needle marrow joint vacuum ct guided", "biopsy cytology needle performed knee joint cyst abscess"),
+        (
+            "depression depressions",
+            "st segment pr respiratory marrow myocardial cns central skull",
+            "fracture",
+        ),
+        (
+            "aspiration aspirations",
+            "needle marrow joint vacuum ct guided",
+            "biopsy cytology needle performed knee joint cyst abscess",
+        ),
         ("shock shocks", "electric electrical heat", "wave waves delivered protein"),
         ("stroke strokes", "", "volume"),
         ("tumor tumour", "", "marker markers necrosis suppressor board"),

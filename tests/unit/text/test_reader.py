@@ -37,6 +37,27 @@ TERMS = [
     ("Absence of speech", [], "Finding"),
     ("Loss of ability to walk", [], "Finding"),
     ("Thin corpus callosum", [], "Finding"),
+    *(
+        (name, [], "Finding")
+        for name in ("Hypertension", "Neutrophilia", "Palpitations", "Depression", "Punding")
+    ),
+    *((name, [], "Finding") for name in ("Pelvic kidney", "Abnormal renal pelvis morphology", "Dry skin")),
+    *((name, [], "Finding") for name in ("Reduced protein S", "Enlarged liver", "Hypoplastic hippocampus")),
+    ("Intracranial meningioma", [], "Finding"),
+    ("Fractured nose", ["bone nose"], "Finding"),
+    ("Atypical sorting", ["Ordering"], "Finding"),
+    ("Abnormality of eye movement", [], "Finding"),
+    ("Abnormal epiglottis morphology", [], "Finding"),
+    # From these, "small" is learnt to be "hypoplastic", and "flattened" to make a part abnormal.
+    *(
+        term
+        for part in ("nail", "rib", "tibia", "scapula")
+        for term in (
+            (f"Abnormal {part} morphology", [], "Finding"),
+            (f"Hypoplastic {part}", [f"Small {part}"], f"Abnormal {part} morphology"),
+            (f"Flattened {part}", [], f"Abnormal {part} morphology"),
+        )
+    ),
 ]
 NAMES = [name for name, _, _ in TERMS]
 TERMINOLOGY = ontology(
@@ -74,6 +95,12 @@ def found(resources, text, depth):
         ("Hepatitis A, then hepatitis B", ["Hepatitis A"]),
         ("Vaginal delivery. The visit was short. Thumb sucking.", []),
         ("Hypertonia and hypokalemia", []),
+        ("HTN, SOB. Afebrile.", ["-Fever", "Dyspnea", "Hypertension"]),
+        ("Neutrophils were ordered, and the abdomen palpated. Ordering is pending.", []),
+        ("ST depression, but no depression", ["-Depression"]),
+        ("The renal pelvis and the nasal bone", []),
+        ("Skin warm and dry. Reduced protein.", []),
+        ("Reduced protein S", ["Reduced protein S"]),
     ],
 )
 def test_either_depth(resources, text, names, depth):
@@ -88,14 +115,24 @@ def test_either_depth(resources, text, names, depth):
         ("A bifid right thumb", ["Bifid thumb"]),
         ("Bilateral undescended testes", ["Bilateral cryptorchidism", "^Cryptorchidism"]),
         ("Hyptonia and cryptorchidsm", ["Cryptorchidism", "Hypotonia"]),
-        ("She loses the ability to walk.", ["Loss of ability to walk"]),
+        ("She lost her former ability to walk.", ["Loss of ability to walk"]),
         ("Autism spectrum disorder (ASD). His ASD is mild.", ["Autism spectrum disorder"] * 2),
+        ("Cranial meningiomas", ["Intracranial meningioma"]),
+        ("Small hippocampus", ["Hypoplastic hippocampus"]),
+        ("The liver is not enlarged.", ["-Enlarged liver"]),
+        ("Abnormal roving eye movements", ["Abnormality of eye movement"]),
+        ("The epiglottis is flattened.", ["Abnormal epiglottis morphology"]),
         ("An anti-siphon device (ASD). The ASD works.", []),
     ],
 )
 def test_full_depth(resources, text, names):
     assert found(resources, text, "full") == names
     assert found(resources, text, "lexical") != names
+
+
+@pytest.mark.parametrize("text", ["No flattening of the epiglottis.", "No abnormal roving eye movements."])
+def test_a_denial_of_something_narrower_denies_no_concept(resources, text):
+    assert found(resources, text, "full") == []
 
 
 def test_notes_do_not_leak_into_each_other(resources):
@@ -119,7 +156,7 @@ def test_any_text_is_read(resources):
 
 
 def test_no_word_of_a_note_is_remembered(resources):
-    note = "Fever, and she {} the ability to walk; hypotoni{}"
+    note = "Fever, and she {} her former ability to walk; hypotoni{}"
     found(resources, note.format("loses", "a"), "full")
     before = words.stems.cache_info().currsize
     assert found(resources, note.format("losing", "aa"), "full") == [
@@ -132,7 +169,7 @@ def test_no_word_of_a_note_is_remembered(resources):
 
 def test_a_language_model_can_only_quote_the_note_and_choose_a_concept(tmp_path):
     crohn = "Crohn's disease of small intestine"
-    note = "Known Crohn's. No fever. Inflammation of the terminal ileum. She loses the ability to walk."
+    note = "Known Crohn's. No fever. Inflammation of the terminal ileum. She lost her former ability to walk."
 
     def respond(body):
         data = json.loads(body["messages"][1]["content"])
