@@ -32,8 +32,11 @@ _OPTIONAL = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
 HALF_A_NAME = 0.85
 _EITHER = re.compile(r"(\w+)(?:/| or | and/or )(\w+)")
 _UNSPECIFIED_PART = re.compile(
-    r",? (?:of |in )?unspecified (?:site|part|organism|type|eye|ear|side|cause)s?\b|, site not specified"
+    r",? (?:of |in )?unspecified (?:site|part|organism|type|side|cause)s?\b"
+    r"|, unspecified (?:eye|ear)\b|, site not specified"
 )
+# What a coder assumes where a note says nothing of it.
+_ASSUMED = re.compile(r"^Nontraumatic |,? without (?!.* (?:in|with) ).*$|, uncomplicated$")
 # What notes say in place of ontologies' wording.
 _ALSO_SAID = (
     (re.compile(r"^Abnormal(?:ity of)?\b(?=.* morphology$| the )"), "Malformation"),
@@ -167,7 +170,11 @@ class Dictionary:
         if " mellitus" in short:
             yield short.replace(" mellitus", ""), weight - 0.05
         if self.is_icd:
+            # "Nephropathy NOS" is where the bare word belongs.
+            weight = max(weight, Kind.RELATED.weight) if name.text.endswith("NOS") else weight
             yield from ((each, weight) for each in {text, short})
+            if short.startswith("Nontraumatic "):
+                yield _ASSUMED.sub("", short), weight - 0.05
             return
         yield text, weight
         if short != text:
@@ -181,12 +188,18 @@ class Dictionary:
     def _is_fragment(self, name: Name) -> bool:
         """Whether it leans on its place in the book, as "Axis" does under fractures of the neck."""
         words = plain(_OPTIONAL.sub("", _bare(name.text))).split()
-        if name.text.endswith("NOS") or len(words) > 2 or sum(len(stems_of(word)) for word in words) > 1:
+        words = [word for word in words if word != "and"]
+        concept = self.ontology.concepts[name.concept]
+        letter = concept.id.partition(":")[2][0]
+        if len(words) > 2:
             return False
-        letter = self.ontology.concepts[name.concept].id.partition(":")[2][0]
-        return (
-            letter >= "V" or name.kind is Kind.CROSS_NOTE or (name.kind is not Kind.NAME and letter in "CQST")
-        )
+        if name.kind is not Kind.NAME:
+            is_manifestation = "classified elsewhere" in (concept.name or "")
+            if name.kind is Kind.CROSS_NOTE or letter >= "V" or is_manifestation:
+                return True
+        if name.text.endswith("NOS") or sum(len(stems_of(word)) for word in words) > 1:
+            return False
+        return letter >= "V" or (name.kind is not Kind.NAME and letter in "CQST")
 
     def _rank(self, entry: Entry) -> tuple[float, int]:
         # A coder takes a code that has no further digit. Elsewhere the broader concept claims less.
@@ -212,11 +225,13 @@ class Dictionary:
         """The code below this one that says no more than it, as J18.9 does below J18, or else itself."""
 
         def title(position: int) -> str:
-            return plain(_OPTIONAL.sub("", _bare(self.ontology.concepts[position].name or "")))
+            return _OPTIONAL.sub("", _bare(self.ontology.concepts[position].name or ""))
 
-        below = self.ontology.descendants(code) & self.findings
-        own = title(code)
-        return max((each for each in below if title(each) == own), default=code)
+        def says_no_more(position: int) -> bool:
+            return own in (plain(title(position)), plain(_ASSUMED.sub("", title(position))))
+
+        own = plain(title(code))
+        return max(filter(says_no_more, self.ontology.descendants(code) & self.findings), default=code)
 
     def _category(self, concept: int) -> str | None:
         """The ICD chapter, the HPO organ system, or the like. Of several, the first by id."""

@@ -153,7 +153,7 @@ class Page:
 
     def _fits_alone(self, token: int, entry: Entry) -> bool:
         word = self.words[token]
-        if word in EVERYDAY:
+        if word in EVERYDAY or "glands" in entry.words:
             return False
         if entry.is_acronym:
             # Among other capitals, "ALL" is a word.

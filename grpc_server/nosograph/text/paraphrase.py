@@ -9,7 +9,7 @@ from nosograph.context import Resources
 from nosograph.retrieval.index import ConceptIndex, Nearest, Queries
 from nosograph.text.interchange import Interchange
 from nosograph.text.matching import Match, Page, ends_of
-from nosograph.text.rewording import LEAST_SCORE, Rewording
+from nosograph.text.rewording import LEAST_SCORE, SURE_SCORE, Rewording
 from nosograph.text.tokens import word_set
 from nosograph.text.word_forms import NORMAL
 
@@ -59,7 +59,9 @@ class Paraphrases:
     def _linked(self, page: Page, phrases: Sequence[str]) -> dict[str, Rewording]:
         nearest, names = self.nearest(phrases, CANDIDATES), self._index.names
         pairs = []
-        for row, rank in np.argwhere(nearest.scores >= LEAST_SCORE).tolist():
+        # ICD has too few synonyms to show which words differ in meaning.
+        least = SURE_SCORE if self._dictionary.is_icd else LEAST_SCORE
+        for row, rank in np.argwhere(nearest.scores >= least).tolist():
             name = names.rows[nearest.name_rows[row, rank]]
             if self._dictionary.is_sought(name) and not name.text.isupper():
                 pair = Rewording(page, self.interchange, phrases[row], name, float(nearest.scores[row, rank]))

@@ -23,6 +23,9 @@ def mended(word: str, dictionary: Dictionary) -> str | None:
     alike = dictionary.words_by_initial.get(word[0], ())
     if found := extractOne(word, alike, scorer=OSA.distance, score_cutoff=slips):
         right: str = found[0]
+        # Without definitions to tell real words by, a changed letter may well be one: seminoma and semicoma.
+        if not dictionary.prose_words and len(right) == len(word) and sorted(right) != sorted(word):
+            return None
         # Two slips in one place are another word: gastrectomy and gastrostomy.
         if found[1] == 1 or (right[:PREFIX] == word[:PREFIX] and len(right) == len(word) + 2):
             return right

@@ -8,7 +8,7 @@ HTN, hypertensive, high blood pressure: hypertension
 hypotensive, low blood pressure: hypotension
 HLD: hyperlipidemia
 high cholesterol: hypercholesterolemia
-DM: diabetes mellitus
+DM, diabetes, diabetes mellitus: diabetes mellitus, type 2 diabetes mellitus
 T2DM, DM2, DMII, type 2 DM: type 2 diabetes mellitus
 T1DM, type 1 DM, IDDM: type 1 diabetes mellitus
 DKA: diabetic ketoacidosis, ketoacidosis
@@ -44,7 +44,9 @@ AMS: altered mental status
 confused: confusion
 agitated: agitation
 restless: restlessness
-dizzy: dizziness
+dizzy, dizziness: dizziness, dizziness and giddiness
+syncope: syncope, syncope and collapse
+gallstones: cholelithiasis
 lightheaded, light headed: lightheadedness, dizziness
 drowsy: drowsiness
 forgetful: forgetfulness
@@ -76,7 +78,7 @@ TB: tuberculosis
 coughed, coughing: cough
 wheeze, wheezy: wheezing
 runny nose: rhinorrhea
-vomit, vomited, throwing up, threw up: vomiting
+emesis, vomit, vomited, throwing up, threw up: vomiting
 abd pain, belly pain, tummy ache: abdominal pain
 BRBPR, bloody stool: hematochezia
 GIB, GI bleed: gastrointestinal hemorrhage
@@ -132,7 +134,7 @@ DENIALS = {
 # Names that, standing alone in a note, mostly mean something else.
 EVERYDAY = word_set(
     """arranging bouncing collecting cutting hopping jumping mouthing ordering spinning twirling tearing
-    corn dissociation dullness hypersensitivity imbalance inaction inactivity oncology plethora rosette
+    growth growths corn dissociation dullness hypersensitivity imbalance inaction inactivity oncology plethora rosette
     pneumoniae stereotyped clonic sciatic oncologic neoplastic heterotopic eosinophilic neutrophilic alcoholic paralytic
     lft lfts pacs rad vma csu bpd tmd"""
 )
