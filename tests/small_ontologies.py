@@ -6,9 +6,9 @@ from nosograph.graph.snapshots import Snapshot
 from nosograph.ontology.ontology import PROPERTIES, Ontology
 
 
-def ontology(name, *concepts):
+def ontology(name, *concepts, ids=None):
     """Each concept is a dict of Concept's fields, with `parents` as positions."""
-    ids = [f"{name}:{index:0{len(str(len(concepts)))}}" for index in range(len(concepts))]
+    ids = ids or [f"{name}:{index:0{len(str(len(concepts)))}}" for index in range(len(concepts))]
     rows = dict(zip(ids, concepts, strict=True))
     content = {
         "concepts": [[id_, *map(row.get, PROPERTIES)] for id_, row in rows.items()],

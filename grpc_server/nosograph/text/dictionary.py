@@ -97,7 +97,7 @@ class Dictionary:
                 self.keys.setdefault(concept, []).append(key)
         self.known_stems = {stem for stems in self.stems.values() for stem in stems}
         self.beginnings = {word[:BEGINNING] for word in (*self.stems, *self.known_stems)}
-        self._described: dict[int, tuple[str, str | None, str | None]] = {}
+        self._described: dict[tuple[int, bool], tuple[str, str | None, str | None]] = {}
 
     @classmethod
     def of(cls, ontology: Ontology) -> "Dictionary":
@@ -214,12 +214,13 @@ class Dictionary:
         is_top = len(roots) == 1 and ontology.children[roots[0]] and not self.is_icd
         return ontology.position.get(PHENOTYPIC_ABNORMALITY, roots[0] if is_top else None)
 
-    def described(self, concept: int) -> tuple[str, str | None, str | None]:
-        """The id, name and category that a mention of the concept shows."""
-        if concept not in self._described:
-            shown = self.ontology.concepts[self._unspecified(concept) if self.is_icd else concept]
-            self._described[concept] = (shown.id, shown.name, self._category(concept))
-        return self._described[concept]
+    def described(self, concept: int, nested: bool) -> tuple[str, str | None, str | None]:
+        """The id, name and category that a mention shows. Of a nested one, the longer mention says more."""
+        key = (concept, self.is_icd and not nested)
+        if key not in self._described:
+            shown = self.ontology.concepts[self._unspecified(concept) if key[1] else concept]
+            self._described[key] = (shown.id, shown.name, self._category(concept))
+        return self._described[key]
 
     def _unspecified(self, code: int) -> int:
         """The code below this one that says no more than it, as J18.9 does below J18, or else itself."""

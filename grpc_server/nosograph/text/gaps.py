@@ -25,7 +25,7 @@ _HEADS = word_set(
 # A gap with one of these joins clauses, and not words.
 _CLAUSE_WORDS = word_set(
     """he she they it we no not without with but which who that there had has have to for by from showed
-    shows revealed normal intact warm soft supple clear equal regular pink moist mg"""
+    shows revealed normal intact warm soft supple clear equal regular pink moist mg absence"""
 )
 
 

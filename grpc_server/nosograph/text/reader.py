@@ -143,7 +143,7 @@ class Reader:
                 start - base,
                 end - base,
                 tokens.text[start:end],
-                *dictionary.described(match.concept),
+                *dictionary.described(match.concept, nested),
                 round(match.confidence, 3),
                 assertion,
                 temporality,

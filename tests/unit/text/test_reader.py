@@ -207,3 +207,20 @@ def test_a_language_model_may_find_nothing(tmp_path):
     passages = [json.loads(each["messages"][1]["content"])["passage"] for each in server.requests]
     assert len(passages) > 1
     assert " ".join(passages).count("Fever") == 200
+
+
+def test_icd_gives_the_assumed_code_and_no_fragment(resources):
+    codes = {
+        "C03.9": {"name": "Malignant neoplasm of gum, unspecified", "cross_notes": ["jaw NOS"]},
+        "E11": {"name": "Type 2 diabetes mellitus"},
+        "E11.4": {"name": "Type 2 diabetes mellitus with neuropathy", "parents": [1]},
+        "E11.9": {"name": "Type 2 diabetes mellitus without complications", "parents": [1]},
+        "W44.G1": {"name": "Audio device entering an orifice", "inclusions": ["Hearing aids"]},
+    }
+    icd = ontology("ICD10CM", *codes.values(), ids=[f"ICD10CM:{code}" for code in codes])
+    notes = ["Diabetes. Hearing aids. Her jaw is fine.", "Type 2 diabetes mellitus with neuropathy"]
+    assert [(each.index, each.id) for each in Reader(icd, resources, "lexical").read(notes)] == [
+        (0, "ICD10CM:E11.9"),
+        (1, "ICD10CM:E11.4"),
+        (1, "ICD10CM:E11"),
+    ]
