@@ -51,13 +51,13 @@ class Interchange:
     def __init__(self, dictionary: Dictionary) -> None:
         # By stem, the key of the rest of each name that has it, and that name.
         self._rests: dict[str, dict[int, Entry]] = {}
-        self._names = {
+        names = {
             key: entry
             for key, (entry, *_) in dictionary.bags.items()
             if entry.weight >= Kind.INCLUSION.weight
         }
         alternatives: dict[tuple[int, int], list[str]] = {}
-        for batch in progress.batches("Indexing words", list(self._names.items()), 10_000):
+        for batch in progress.batches("Indexing words", list(names.items()), 10_000):
             for key, entry in batch:
                 for stem in {stem for word in entry.words for stem in dictionary.stems[word]}:
                     if rest := (key - word_hash(stem)) & MASK:
@@ -79,13 +79,10 @@ class Interchange:
 
     @classmethod
     def of(cls, dictionary: Dictionary) -> "Interchange":
-        return dictionary.ontology.snapshot.derive(cls, lambda: cls(dictionary))
+        return dictionary.ontology.snapshot.derive("interchange", lambda: cls(dictionary))
 
     def swapping(self, one: str, other: str) -> Evidence:
         return _evidence(self._rests.get(one, {}), self._rests.get(other, {}))
-
-    def dropping(self, stem: str) -> Evidence:
-        return _evidence(self._rests.get(stem, {}), self._names)
 
     def _is_swap(self, one: str, other: str) -> bool:
         same, changed = self.swapping(one, other)
