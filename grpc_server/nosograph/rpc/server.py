@@ -5,6 +5,7 @@ import gc
 import hmac
 import queue
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Iterator
@@ -111,6 +112,8 @@ def serve(settings: Settings, listener: Listener) -> None:
     start_log()
     # Ontologies are millions of small objects without cycles, which the default scans again and again.
     gc.set_threshold(200_000, 50, 100)
+    # A search needs the GIL dozens of times, and by default waits 5 ms for each while a mapping runs.
+    sys.setswitchinterval(0.0003)
     resources = Resources(settings)
     dispatcher = Dispatcher(resources)
     server = grpc.server(ThreadPoolExecutor(MAX_CALLS), options=OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
