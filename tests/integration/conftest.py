@@ -19,7 +19,11 @@ os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 @pytest.fixture(scope="session")
 def running(tmp_path_factory):
     # A space and an accent, as users' folders have.
-    with scratch_stack(tmp_path_factory.mktemp("stack") / "José's home") as database:
+    home = tmp_path_factory.mktemp("stack") / "José's home"
+    home.mkdir()
+    if cypher := os.environ.get("NOSOGRAPH_TEST_CYPHER"):
+        (home / "neo4j.conf").write_text(f"db.query.default_language=CYPHER_{cypher}\n")
+    with scratch_stack(home) as database:
         yield database
 
 
