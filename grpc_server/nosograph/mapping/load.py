@@ -138,7 +138,7 @@ def _read(
             properties = {
                 "predicate": row.predicate,
                 "confidence": row.confidence,
-                "method": other.get("method", row.justification),
+                "method": other.get("method", row.justification or "semapv:UnspecifiedMatching"),
                 "rationale": row.comment and from_text(row.comment),
                 "reviewedBy": row.reviewer and from_text(row.reviewer),
                 "run": run,
