@@ -12,6 +12,7 @@ from nosograph import progress
 from nosograph.config import Config
 from nosograph.context import Context
 from nosograph.errors import NosographError
+from nosograph.graph.names import quoted
 from nosograph.mapping.pipeline import Pipeline, PipelineConfig, stage_module, trained_pairs
 from nosograph.ontology.catalog import lock_ontologies
 from nosograph.ontology.merge import label_of
@@ -91,7 +92,7 @@ def write_vectors(context: Context, ontology: str, config: WriteVectorsConfig) -
             key=key,
         )
     # A retired concept must not be found by the vector that it once had.
-    graph.write(f"{_EACH_CONCEPT} REMOVE c.{_quoted(key)}", ids=list(ids.values()))
+    graph.write(f"{_EACH_CONCEPT} REMOVE c.{quoted(key)}", ids=list(ids.values()))
     return [WrittenVectors(key, len(rows), len(ids), dimensions, round(time.monotonic() - started, 2))]
 
 
@@ -124,13 +125,13 @@ def index_vectors(context: Context, ontology: str, config: VectorConfig) -> list
     name = existing[0]["name"] if existing else f"noso_{label}_{key}"
     if not existing:
         graph.write(
-            f"CREATE VECTOR INDEX {_quoted(name)} FOR (c:{label}) ON c.{_quoted(key)} OPTIONS {{indexConfig: "
+            f"CREATE VECTOR INDEX {quoted(name)} FOR (c:{label}) ON c.{quoted(key)} OPTIONS {{indexConfig: "
             f"{{`vector.dimensions`: {dimensions}, `vector.similarity_function`: 'cosine'}}}}"
         )
     elif existing[0]["dimensions"] not in (None, dimensions):
         raise NosographError(
             f"The index '{name}' takes vectors of {existing[0]['dimensions']} numbers, and these have "
-            f"{dimensions}. Run DROP INDEX {_quoted(name)} and try again."
+            f"{dimensions}. Run DROP INDEX {quoted(name)} and try again."
         )
     return [VectorIndex(name, label, key, sum(row["concepts"] for row in found), dimensions, not existing)]
 
@@ -173,7 +174,3 @@ def _graph_vectors(context: Context, ontology: Ontology, partner: str | None) ->
     pipeline = Pipeline.between(context, *pairs[0]).configured(PipelineConfig())
     vectors: np.ndarray = stage_module("gnn").vectors_of(pipeline, ontology)
     return vectors
-
-
-def _quoted(identifier: str) -> str:
-    return f"`{identifier.replace('`', '``')}`"

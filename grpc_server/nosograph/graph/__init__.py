@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+import numpy as np
+
 from nosograph.files import InputFile
 from nosograph.graph.snapshots import Selection, Snapshot
 
@@ -21,6 +23,9 @@ class Graph(Protocol):
     def read(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]: ...
 
     def write(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]: ...
+
+    def read_numbers(self, cypher: str, /, **parameters: object) -> tuple[np.ndarray, np.ndarray]:
+        """Of one column: how many numbers each row has, or -1 if it has something else; and all of them."""
 
     def create_concepts(self, concepts: Sequence[NewConcept]) -> None: ...
 

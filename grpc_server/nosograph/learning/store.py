@@ -5,6 +5,7 @@ import os
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,6 +36,8 @@ class StoredModel:
     checksum: str
     card: dict[str, Any]
     path: Path
+    # In ISO 8601.
+    trained_at: str
 
     def weights(self) -> dict[str, np.ndarray]:
         content = self.path.read_bytes() if self.path.is_file() else None
@@ -64,12 +67,14 @@ def save_model(context: Context, name: str, trained: Trained) -> StoredModel:
     finally:
         partial.unlink(missing_ok=True)
     context.graph.write(
-        "MERGE (m:Model {name: $name}) SET m += {checksum: $checksum, card: $card, trainedAt: datetime()}",
+        "MERGE (m:Model {name: $name}) "
+        "SET m += {checksum: $checksum, card: $card, trainedAt: datetime($now)}",
+        now=(now := datetime.now(UTC).isoformat()),
         name=name,
         checksum=checksum,
         card=orjson.dumps(trained.card, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
     )
-    return StoredModel(name, checksum, trained.card, path)
+    return StoredModel(name, checksum, trained.card, path, now)
 
 
 def loaded(context: Context, model: StoredModel, load: Callable[[], T]) -> T:
@@ -82,12 +87,16 @@ def find_models(context: Context, prefix: str) -> dict[str, StoredModel]:
     """The models whose name starts so, by the rest of their name."""
     rows = context.graph.read(
         "MATCH (m:Model) WHERE m.name STARTS WITH $prefix AND m.checksum =~ '[0-9a-f]{64}' "
-        "RETURN m.name AS name, m.checksum AS checksum, m.card AS card",
+        "RETURN m.name AS name, m.checksum AS checksum, m.card AS card, m.trainedAt AS trainedAt",
         prefix=prefix,
     )
     return {
         row["name"].removeprefix(prefix): StoredModel(
-            row["name"], row["checksum"], orjson.loads(row["card"]), _path(context, row["checksum"])
+            row["name"],
+            row["checksum"],
+            orjson.loads(row["card"]),
+            _path(context, row["checksum"]),
+            row["trainedAt"],
         )
         for row in rows
     }

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
+import numpy as np
 import orjson
 
 from nosograph import progress
@@ -114,6 +115,13 @@ class Conversation:
     def write(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]:
         self._forget_snapshots()
         return self.read(cypher, **parameters)
+
+    def read_numbers(self, cypher: str, /, **parameters: object) -> tuple[np.ndarray, np.ndarray]:
+        content = self.ask(
+            read_numbers=call_pb2.RunQuery(cypher=cypher, parameters=_json(parameters))
+        ).content
+        words = np.frombuffer(content, dtype="<i4")
+        return words[1 : 1 + words[0]], words[1 + words[0] :].view("<f4")
 
     def create_concepts(self, concepts: Sequence[NewConcept]) -> None:
         self._create("create_concepts", "Writing concepts", concepts)

@@ -13,7 +13,13 @@ from nosograph.diagnosis.diagnose import DiagnoseConfig, diagnose
 from nosograph.diagnosis.next_findings import NextConfig, next_findings
 from nosograph.embedding.embed import embed
 from nosograph.embedding.vectors import VectorConfig, WriteVectorsConfig, index_vectors, write_vectors
+from nosograph.gnn import definition as gnn
+from nosograph.gnn.generate import GenerateConfig, generate
+from nosograph.gnn.stream import PredictConfig, stream_predictions
+from nosograph.gnn.train import train_model
+from nosograph.gnn.write import StoreConfig, write_predictions
 from nosograph.info import info
+from nosograph.learning.catalog import DropModelConfig, drop_model, list_models
 from nosograph.mapping.evaluate import EvaluateConfig, evaluate_mapping
 from nosograph.mapping.export import ExportConfig, export_mappings
 from nosograph.mapping.load import load_mappings
@@ -38,8 +44,10 @@ from nosograph.text.spans import judge_spans, span_list
 from nosograph.v1 import (
     diagnosis_pb2,
     embedding_pb2,
+    gnn_pb2,
     info_pb2,
     mapping_pb2,
+    model_pb2,
     ontology_pb2,
     patient_pb2,
     source_pb2,
@@ -82,6 +90,15 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
         "Write": procedure(write_vectors, WriteVectorsConfig),
         "Index": procedure(index_vectors, VectorConfig),
     },
+    _service(gnn_pb2): {
+        "Train": procedure(
+            train_model, gnn.TrainConfig, definition=lambda _, values: gnn.Definition.parse(values)
+        ),
+        "Stream": procedure(stream_predictions, PredictConfig),
+        "Write": procedure(write_predictions, StoreConfig),
+        "Generate": procedure(generate, GenerateConfig),
+    },
+    _service(model_pb2): {"List": procedure(list_models), "Drop": procedure(drop_model, DropModelConfig)},
     _service(source_pb2): {
         "Add": procedure(add_source, AddConfig, definition=lambda _, values: Definition.parse(values)),
         "List": procedure(list_sources),

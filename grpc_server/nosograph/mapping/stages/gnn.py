@@ -10,7 +10,7 @@ from nosograph import progress
 from nosograph.context import Context
 from nosograph.embedding.encoders import Encoder, unit_length
 from nosograph.learning.gnn import RelationalLayer, ResidualGnn, encode
-from nosograph.learning.loop import best_device, fit, loss_summary, weights_of
+from nosograph.learning.loop import best_device, fit, load_weights, loss_summary, seeded, weights_of
 from nosograph.learning.store import StoredModel, Trained, loaded
 from nosograph.mapping.pipeline import Pipeline, other_embedding_model
 from nosograph.mapping.ranking import Ranking
@@ -40,9 +40,7 @@ def train(job: TrainingJob) -> Trained:
     encoder, first_target = pipeline.encoder(), len(pipeline.source.concepts)
     examples = link_examples(job, random, job.max_examples or MAX_STEPS * EXAMPLES_PER_BATCH)
     graph = PairGraph.of(pipeline.context, encoder, pipeline.source, pipeline.target, titles_only=False)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(job.seed)
-        gnn = _new_gnn(encoder.dimensions).to(device)
+    gnn = seeded(job.seed, lambda: _new_gnn(encoder.dimensions)).to(device)
 
     def loss_of(batch: list[LinkExample]) -> torch.Tensor:
         subjects = np.array([each.subject for each in batch])
@@ -120,7 +118,7 @@ def _vectors(
 
     def compute() -> list[np.ndarray]:
         gnn = _new_gnn(encoder.dimensions)
-        gnn.load_state_dict({name: torch.tensor(value) for name, value in model.weights().items()})
+        load_weights(gnn, model.weights())
         graph = PairGraph.of(context, encoder, source, target, titles_only)
         first_target = len(source.concepts)
         nodes = np.array(

@@ -134,6 +134,8 @@ final class Conversation implements AutoCloseable {
       case CREATE_CONCEPTS:
         writer.createConcepts(Json.arrays(request.getCreateConcepts()));
         return Answer.getDefaultInstance();
+      case READ_NUMBERS:
+        return readNumbers(request.getReadNumbers());
       case CREATE_LINKS:
         writer.createLinks(Json.arrays(request.getCreateLinks()));
         return Answer.getDefaultInstance();
@@ -146,6 +148,13 @@ final class Conversation implements AutoCloseable {
     try (var result = caller.tx().execute(query.getCypher(), Json.object(query.getParameters()))) {
       byte[] rows = Json.write(result.stream().toList());
       return Answer.newBuilder().setContent(UnsafeByteOperations.unsafeWrap(rows)).build();
+    }
+  }
+
+  private Answer readNumbers(RunQuery query) {
+    try (var result = caller.tx().execute(query.getCypher(), Json.object(query.getParameters()))) {
+      byte[] numbers = Numbers.pack(result.columnAs(result.columns().get(0)).stream().toList());
+      return Answer.newBuilder().setContent(UnsafeByteOperations.unsafeWrap(numbers)).build();
     }
   }
 

@@ -13,6 +13,7 @@ import com.google.gson.reflect.TypeToken;
 import com.google.protobuf.ByteString;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAmount;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.neo4j.graphdb.Entity;
@@ -38,6 +39,7 @@ public final class Json {
         };
     JsonDeserializer<Node> conceptById =
         (id, type, context) ->
+            id.getAsString().matches("\\d+:[0-9a-f-]{36}:\\d+") ? Conversation.transaction().getNodeByElementId(id.getAsString()) :
             Conversation.transaction().findNode(Schema.CONCEPT, Schema.ID, id.getAsString());
     JsonDeserializer<Path> virtualPath =
         (path, type, context) ->
@@ -57,6 +59,19 @@ public final class Json {
         .registerTypeAdapter(Node.class, conceptById)
         .registerTypeAdapter(Path.class, virtualPath)
         .create();
+  }
+
+  /** The value, with each node in it replaced by its element id. */
+  public static Object withElementIds(Object value) {
+    if (value instanceof Map<?, ?> map) {
+      Map<Object, Object> replaced = new HashMap<>(map);
+      replaced.replaceAll((key, each) -> withElementIds(each));
+      return replaced;
+    }
+    if (value instanceof List<?> list) {
+      return list.stream().map(Json::withElementIds).toList();
+    }
+    return value instanceof Node node ? node.getElementId() : value;
   }
 
   public static byte[] write(Object value) {

@@ -15,17 +15,20 @@ import org.nosograph.graph.Schema;
 public record VirtualPath(Node startNode, Relationship lastRelationship, Node endNode)
     implements Path {
 
-  /** The id of a stored concept, or else a virtual node. */
-  record End(String concept, long id, String label, Map<String, Object> properties) {
+  /** The id of a stored concept, the element id of any stored node, or else a virtual node. */
+  record End(String concept, String stored, long id, String label, Map<String, Object> properties) {
     Node toNode(Transaction tx) {
+      if (stored != null) {
+        return tx.getNodeByElementId(stored);
+      }
       if (concept == null) {
         return VirtualEntity.node(id, label, properties);
       }
-      Node stored = tx.findNode(Schema.CONCEPT, Schema.ID, concept);
-      if (stored == null) {
+      Node found = tx.findNode(Schema.CONCEPT, Schema.ID, concept);
+      if (found == null) {
         throw new NosographException("A concept was deleted during the call. Try again.");
       }
-      return stored;
+      return found;
     }
   }
 
