@@ -48,6 +48,7 @@ class Settings(BaseSettings):
     metrics_port: Port | None = None
     neo4j_version: str = Field("5.26.30", pattern=r"^(5\.26|20\d\d\.\d\d)\.\d+$")
     neo4j_heap: str = Field("2g", pattern=r"^\d+[mMgG]$")
+    gds: bool = False
     # SQLAlchemy URLs of patient databases, each as NOSOGRAPH_CONNECTIONS__<NAME>.
     connections: dict[str, SecretStr] = Field(default_factory=dict)
     source_memory: str = Field("4GB", pattern=r"^\d+[MG]B$")

@@ -12,7 +12,7 @@ from neo4j.exceptions import ClientError, Neo4jError
 from planted_graphs import CLASSES, LINKS, TOPICS, add_drugs, add_papers, link
 
 CHECKSUMS = "CALL noso.model.list() YIELD checksum"
-QUICK = {"epochs": 2}
+QUICK = {"epochs": 1}
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def refused(message, work, *arguments, **options):
 def test_every_encoder_classifies_whole_and_in_sampled_batches(papers):
     for encoder in ("GCN", "GraphSAGE", "gat"):
         for batches in ({}, {"batchSize": 25, "neighbours": 3}):
-            row = train(papers, CLASSES | {"split": "split"}, encoder=encoder, epochs=25, **batches)
+            row = train(papers, CLASSES | {"split": "split"}, encoder=encoder, epochs=20, **batches)
             assert row["metric"] == "accuracy" and row["score"] > 0.8
             assert card(papers)["sampled"] == bool(batches)
     tested = [each for each in call(papers, "stream") if each["node"]["split"] == "test"]
@@ -97,7 +97,11 @@ def test_class_weights_keep_a_rare_class_in_sight(db):
     found = []
     for weighted in (True, False):
         train(
-            db, CLASSES | {"nodes": nodes, "relationships": "SAME", "target": "rare"}, classWeights=weighted
+            db,
+            CLASSES | {"nodes": nodes, "relationships": "SAME", "target": "rare"},
+            classWeights=weighted,
+            encoder="gcn",
+            epochs=30,
         )
         found.append(call(db, "stream", nodes=[0])[0]["predicted"])
     assert found == [True, False]
@@ -147,7 +151,7 @@ def test_written_classes_stay_apart_from_curated_ones(papers):
 
 @pytest.mark.parametrize("encoder", ["gcn", "sage", "gat", "gae", "vgae", "TransE", "ComplEx"])
 def test_predicted_links_are_new_and_follow_the_structure(drugs, encoder):
-    train(drugs, LINKS, encoder=encoder, epochs=15)
+    train(drugs, LINKS, encoder=encoder, epochs=10)
     rows = call(drugs, "stream", topK=2)
     stored = {tuple(each) for each in drugs.column("MATCH (a)-[:BINDS]->(b) RETURN [a.id, b.id]")}
     pairs = [(row["source"]["id"], row["target"]["id"]) for row in rows]
@@ -166,12 +170,12 @@ def test_held_out_links_reach_the_network_by_no_path(papers):
     link(papers, "Paper", "KNOWN_BY", "Paper", pairs[:, ::-1])
     definition = {"task": "linkPrediction", "nodes": "Paper", "target": "KNOWS", "relationships": "KNOWN_BY"}
     for options in ({}, {"directed": True}):
-        assert train(papers, definition | options, epochs=15)["metrics"]["auroc"] < 0.65
+        assert train(papers, definition | options, epochs=4)["metrics"]["auroc"] < 0.65
 
 
 def test_a_split_property_and_sampled_batches_for_links(drugs):
     drugs.rows("MATCH (a)-[r:BINDS]->(b) WHERE (a.id / 6 + b.id / 6) % 7 = 0 SET r.part = 'test'")
-    row = train(drugs, LINKS | {"split": "part"}, batchSize=32, epochs=20)
+    row = train(drugs, LINKS | {"split": "part"}, batchSize=128, epochs=10)
     assert row["metrics"]["auroc"] > 0.8 > row["metrics"]["degreeAuroc"]
     assert [card(drugs)["split"]["test"]] == drugs.column("MATCH ()-[r {part: 'test'}]->() RETURN count(r)")
     before = call(drugs, "stream", pairs=[[0, 6]])[0]["score"]
@@ -183,7 +187,7 @@ def test_direction_is_learnt_when_asked_for(db):
     db.rows("UNWIND range(0, 39) AS n CREATE (:Step {id: n, early: n < 20})")
     link(db, "Step", "BEFORE", "Step", [[a, b] for a in range(20) for b in range(20, 40) if (a + b) % 3])
     nodes = {"Step": {"features": ["early"]}}
-    train(db, {"task": "linkPrediction", "nodes": nodes, "target": "BEFORE", "directed": True}, epochs=10)
+    train(db, {"task": "linkPrediction", "nodes": nodes, "target": "BEFORE", "directed": True}, epochs=3)
     forward, backward = call(db, "stream", pairs=[[1, 20], [20, 1]])
     assert forward["score"] > 0.5 > backward["score"]
 

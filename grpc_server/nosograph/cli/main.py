@@ -47,10 +47,13 @@ def main() -> None:
 
 
 @main.command()
-def up() -> None:
+@click.option("--gds", is_flag=True, help="Add the open Graph Data Science plugin.")
+def up(gds: bool) -> None:
     """Start the model server and Neo4j, and wait until both answer."""
     from nosograph.cli.output import show_addresses
 
+    if gds:
+        os.environ["NOSOGRAPH_GDS"] = "true"
     stack = _stack()
     stack.up(_say)
     show_addresses(stack.status())

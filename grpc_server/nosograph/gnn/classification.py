@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -28,15 +29,17 @@ SHARES = (0.15, 0.15)
 BATCH_SIZE = 512
 BATCHES_PER_EPOCH = 32
 DIMENSIONS = 64
-INPUT_DROPOUT = 0.7
+INPUT_DROPOUT = 0.8
 DROPOUT = 0.5
 LEARNING_RATE = 0.01
 # Shared among the training nodes: the more there are, the less the weights are held back.
 WEIGHT_DECAY = 0.3
 CONSISTENCY = 1.0
+# Early beliefs are noise, and holding nodes to them would merge classes.
+EPOCHS_TO_TRUST = 20
 SHARPNESS = 0.5
 EPOCHS = 300
-PATIENCE = 30
+PATIENCE = 50
 # Up to this size, the default tries two encoders.
 MAX_NODES_TRIED_TWICE = 50_000
 
@@ -126,6 +129,7 @@ def _fit(
     untaught = np.setdiff1d(np.arange(messages.nodes), examples.nodes[training])
     untaught = untaught[examples.classified[untaught]]
     beliefs: list[Tensor] = []
+    trust = (min(1, epoch / EPOCHS_TO_TRUST) for epoch in count())
 
     def logits_of(nodes: np.ndarray) -> Tensor:
         logits: Tensor = model.head(
@@ -135,6 +139,7 @@ def _fit(
 
     def losses() -> Iterator[Tensor]:
         size = (config.batch_size or BATCH_SIZE) if sample else len(training)
+        weight = CONSISTENCY * next(trust) * len(untaught) / (len(untaught) + len(training))
         order = random.permutation(training)[: size * BATCHES_PER_EPOCH]
         for batch in np.array_split(order, -(-len(order) // size)):
             others = random.permutation(untaught)[: size if sample else None]
@@ -142,10 +147,7 @@ def _fit(
                 [len(batch)]
             )
             loss = cross_entropy(own, answers[batch], weights)
-            if beliefs:
-                share = len(untaught) / (len(untaught) + len(training))
-                loss = loss + CONSISTENCY * share * _inconsistency(guessed, beliefs[0][others])
-            yield loss
+            yield loss + weight * _inconsistency(guessed, beliefs[0][others]) if weight else loss
 
     def validate() -> float:
         beliefs[:] = [model.head(model.network.encode(inputs, messages))]

@@ -121,13 +121,12 @@ def to_store(context: Context, features: Sequence[Feature]) -> tuple[dict[str, n
     }
     card: dict[str, Any] = {"features": [{"label": f.label, "key": f.key, "kind": f.kind} for f in features]}
     if any(each.kind == "text" for each in features):
-        resources = context.resources
-        card |= {"embeddingModel": resources.settings.embedding_model, "encoderKey": resources.encoder().key}
+        card["embeddingModel"] = context.resources.settings.embedding_model
     return weights, card
 
 
 def from_store(context: Context, weights: Mapping[str, np.ndarray], card: Mapping[str, Any]) -> list[Feature]:
-    if "encoderKey" in card and card["encoderKey"] != context.resources.encoder().key:
+    if "embeddingModel" in card and card["embeddingModel"] != context.resources.settings.embedding_model:
         raise NosographError(
             f"The model was trained with the embedding model {card['embeddingModel']}, and another is set now. "
             "Set that one again, or train anew with {replace: true}."

@@ -32,7 +32,8 @@ DROPOUT = 0.8
 LEARNING_RATE = 0.01
 EPOCHS = 100
 PATIENCE = 10
-STEPS_PER_EPOCH = 4
+# The fewest and the most. A small graph has cheap steps, and needs as many as any.
+STEPS_PER_EPOCH = (4, 16)
 HIDDEN_SHARE = 0.25
 
 
@@ -129,7 +130,7 @@ def train(context: Context, selected: Selected, config: TrainConfig) -> Trained:
     def losses() -> Iterator[Tensor]:
         size = (config.batch_size or BATCH_SIZE) if sample else LINKS_PER_STEP
         count = min(int(HIDDEN_SHARE * len(training)) + 1, size * BATCHES_PER_EPOCH if sample else size)
-        for _ in range(1 if sample else STEPS_PER_EPOCH):
+        for _ in range(1 if count > size else np.clip(10_000 // len(training), *STEPS_PER_EPOCH)):
             hidden = np.zeros_like(held_out)
             hidden[random.choice(training, count, replace=False)] = True
             heard = Messages(len(selected), pairs.links_without(hidden | held_out), directed)

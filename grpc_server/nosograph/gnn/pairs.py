@@ -7,7 +7,6 @@ from nosograph.gnn import splits
 from nosograph.gnn.selection import Selected
 from nosograph.gnn.splits import TEST, TRAIN, VAL
 
-SHARES = (0.05, 0.1)
 MIN_LINKS = 10
 DRAWS = 20
 
@@ -52,7 +51,7 @@ class Pairs:
     def split(self, random: np.random.Generator) -> None:
         definition = self._selected.definition
         require_enough(self.parts, definition.split)
-        splits.complete(self.parts, bool(definition.split), SHARES, random)
+        splits.complete(self.parts, bool(definition.split), link_shares(len(self.parts)), random)
 
     def links_without(self, hidden: np.ndarray) -> list[np.ndarray]:
         """Each type's links, less those of the pairs in this mask."""
@@ -83,6 +82,11 @@ class Pairs:
     def _keys_of(self, ends: np.ndarray) -> np.ndarray:
         nodes = len(self._selected)
         return ends[0] * nodes + ends[1] if self._selected.definition.directed else pair_keys(ends, nodes)
+
+
+def link_shares(links: int) -> tuple[float, float]:
+    """For validation and test. Early stopping needs about a hundred links to go by."""
+    return min(0.15, max(0.05, 100 / max(1, links))), 0.1
 
 
 def require_enough(parts: np.ndarray, split: str | None) -> None:

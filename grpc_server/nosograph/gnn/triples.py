@@ -10,7 +10,7 @@ from nosograph.context import Context
 from nosograph.gnn import splits
 from nosograph.gnn.definition import TrainConfig
 from nosograph.gnn.features import declared_features, from_store, read_inputs, to_store
-from nosograph.gnn.pairs import SHARES, pair_keys, require_enough
+from nosograph.gnn.pairs import link_shares, pair_keys, require_enough
 from nosograph.gnn.selection import Selected
 from nosograph.gnn.splits import TEST, TRAIN, VAL
 from nosograph.learning import kge
@@ -102,6 +102,6 @@ def _split_triples(selected: Selected, random: np.random.Generator) -> tuple[np.
         both_ways = triples[free, 1] * nodes**2 + pair_keys(triples[free][:, [0, 2]].T, nodes)
         pairs, pair_of = np.unique(both_ways, return_inverse=True)
         drawn = np.full(len(pairs), TRAIN)
-        splits.complete(drawn, bool(definition.split), SHARES, random)
+        splits.complete(drawn, bool(definition.split), link_shares(len(pairs)), random)
         parts[free] = drawn[pair_of]
     return triples, parts

@@ -23,4 +23,34 @@
       <version>5.24.0</version>
     </dependency>
   </dependencies>
+  <profiles>
+    <profile>
+      <id>gds</id>
+      <properties>
+        <gds.version>2.13.9</gds.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.neo4j.gds</groupId>
+          <artifactId>proc</artifactId>
+          <version>${gds.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.neo4j.gds</groupId>
+          <artifactId>opengds-extension</artifactId>
+          <version>${gds.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.neo4j.gds</groupId>
+          <artifactId>open-model-catalog</artifactId>
+          <version>${gds.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.neo4j.gds</groupId>
+          <artifactId>open-write-services</artifactId>
+          <version>${gds.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -15,6 +15,7 @@ from nosograph.settings import Settings
 from nosograph.stack.home import LOOPBACK, Home
 
 PLUGIN = Path(__file__).with_name("nosograph.jar")
+GDS_PREFIX = "gds--"
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 # Neo4j otherwise shows every user the recent queries of all, with their parameters.
 NO_QUERY_HISTORY = {"internal.datacollector.max_recent_query_count": "0"}
@@ -61,6 +62,7 @@ def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
             (home.neo4j / name).symlink_to(Path("..", name), target_is_directory=(home.root / name).is_dir())
     _install_browser(next(jars.glob("neo4j-browser-*.jar")), home.neo4j / "web" / "neo4j-browser.zip")
     install_plugin(home.neo4j)
+    _place_gds(settings, jars, say)
     _write_conf(home, settings)
     command = [
         java,
@@ -119,7 +121,31 @@ def library(settings: Settings, say: Callable[[str], None]) -> Path:
     return folder
 
 
-def _fetch(version: str, library: Path) -> None:
+def gds_jars(home: Home) -> list[Path]:
+    return list((home.neo4j / "plugins").glob(f"{GDS_PREFIX}*.jar"))
+
+
+def _place_gds(settings: Settings, jars: Path, say: Callable[[str], None]) -> None:
+    """Graph Data Science is resolved together with Neo4j, and what it adds goes among the plugins."""
+    home = Home(settings.home)
+    for jar in gds_jars(home):
+        jar.unlink()
+    if not settings.gds:
+        return
+    if not settings.neo4j_version.startswith("5.26."):
+        raise NosographError(
+            "The GDS plugin needs Neo4j 5.26. Unset NOSOGRAPH_NEO4J_VERSION, or start without it."
+        )
+    both = jars.with_name(f"{jars.name}-gds")
+    if not both.is_dir():
+        say("Fetching Graph Data Science, once")
+        _fetch(settings.neo4j_version, both, "-Pgds")
+    for jar in both.iterdir():
+        if not (jars / jar.name).exists():
+            shutil.copyfile(jar, home.neo4j / "plugins" / f"{GDS_PREFIX}{jar.name}")
+
+
+def _fetch(version: str, library: Path, *options: str) -> None:
     log = library.with_name("maven.log")
     maven = shutil.which("mvn")
     if not maven:
@@ -136,6 +162,7 @@ def _fetch(version: str, library: Path) -> None:
         goal,
         f"-Dneo4j.version={version}",
         f"-DoutputDirectory={partial}",
+        *options,
     ]
     with log.open("wb") as output:
         if subprocess.run(command, stdout=output, stderr=output).returncode:
@@ -164,6 +191,7 @@ def _write_conf(home: Home, settings: Settings) -> None:
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
         **Series.of(settings.neo4j_version).conf,
         **NO_QUERY_HISTORY,
+        **({"dbms.security.procedures.unrestricted": "gds.*"} if settings.gds else {}),
         "dbms.nosograph.server": f"{LOOPBACK}:{settings.server_port}",
         "dbms.nosograph.token_file": home.token_file.name,
     }

@@ -37,6 +37,10 @@ class Stack:
     def up(self, say: Callable[[str], None] = lambda _: None) -> None:
         self.home.create()
         with FileLock(self.home.run / "lock"):
+            if self.settings.gds and self.neo4j.process() and not neo4j_server.gds_jars(self.home):
+                say("Stopping Neo4j to add Graph Data Science")
+                self._configured = self.settings
+                self.neo4j.stop()
             stopped = [daemon for daemon in (self.server, self.neo4j) if not daemon.process()]
             try:
                 self._start(stopped, say)
