@@ -18,10 +18,9 @@ HAS_GDS = "SHOW PROCEDURES YIELD name WHERE name = 'gds.knn.stream'"
 @pytest.fixture
 def without_gds_afterwards(db):
     yield
-    db.driver.close()
     db.stack.neo4j.stop()
     db.stack.up()
-    db.driver = db.stack.driver()
+    db.reconnect()
     assert not db.rows(HAS_GDS)
 
 
@@ -32,8 +31,7 @@ def test_gds_finds_neighbours_and_communities_in_stored_embeddings(db, command, 
     db.rows("CREATE (:Paper {id: 1000})")
     started = command("up", "--gds")
     assert started.returncode == 0, started.stderr
-    db.driver.close()
-    db.driver = db.stack.driver()
+    db.reconnect()
     example = subprocess.run(
         [sys.executable, EXAMPLE, "Paper", "embedding"],
         env=os.environ | {"NOSOGRAPH_HOME": str(db.home.root)},

@@ -1,7 +1,6 @@
 """noso.gnn.* and noso.model.*"""
 
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -313,15 +312,11 @@ def test_bad_data_is_named_and_leaves_the_earlier_model(papers):
 def test_a_cancelled_training_leaves_the_earlier_model(papers):
     train(papers, CLASSES, **QUICK)
     rows = call(papers, "stream")
-    running = (
-        "SHOW TRANSACTIONS YIELD transactionId, statusDetails WHERE statusDetails STARTS WITH 'Training' "
-    )
     with ThreadPoolExecutor(1) as pool:
         training = pool.submit(train, papers, CLASSES, epochs=100_000, patience=100_000)
-        while not (found := papers.column(running + "RETURN transactionId")):
-            assert not training.done(), training.result()
-            time.sleep(0.05)
-        papers.rows("TERMINATE TRANSACTION $id", id=found[0])
+        papers.rows(
+            "TERMINATE TRANSACTION $id", id=papers.await_progress("Training", training)["transactionId"]
+        )
         with pytest.raises(Neo4jError, match="terminated"):
             training.result()
     assert call(papers, "stream") == rows

@@ -111,4 +111,4 @@ class Gat(GATConv):  # type: ignore[misc]
         return self(x if len(x) == edges.outputs else (x, x[: edges.outputs]), edges.index)
 
 
-LAYERS = {"gcn": Gcn, "sage": Sage, "gat": Gat}
+LAYERS: dict[str, Any] = {"gcn": Gcn, "sage": Sage, "gat": Gat}

@@ -217,7 +217,7 @@ def train(context: Context, selected: Selected, config: TrainConfig) -> Trained:
     size = int(np.clip(CELLS_PER_STEP / layout.window / np.mean([len(each.kinds) for each in graphs]), 2, 64))
 
     def lessons(among: Sequence[SmallGraph], count: int) -> list[Lesson]:
-        chosen = np.resize(random.permutation(len(among)), count)
+        chosen = np.resize(random.permutation(len(among)), count).tolist()
         return Lesson.of([among[each].breadth_first(random) for each in chosen], layout)
 
     def losses() -> Iterator[Tensor]:

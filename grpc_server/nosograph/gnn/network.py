@@ -51,7 +51,7 @@ class Network(nn.Module):
         self.bags = nn.Parameter(torch.randn(inputs.bags.shape[1], size) * 0.1 / size**0.5)
         self.dense = nn.Parameter(torch.randn(inputs.dense.shape[1], size) / size**0.5)
         self.degrees = nn.Parameter(torch.randn(2 * shape.relations, size) / size**0.5)
-        self.layers = nn.ModuleList(
+        self.layers: Any = nn.ModuleList(
             nn.ModuleList(LAYERS[shape.convolution](size) for _ in range(shape.relations))
             for _ in range(shape.layers)
         )

@@ -52,7 +52,7 @@ class Ranker:
             self._joins[card["labels"].index(each["start"]), card["labels"].index(each["end"])] |= (
                 each["type"] == kind
             )
-        self._starts, self._ends = (self._joins.any(axis)[selected.kinds] for axis in (1, 0))
+        self._starts, self._ends = (self._joins.sum(axis)[selected.kinds] > 0 for axis in (1, 0))
         ends = selected.links[kind].ends
         ends = np.hstack([ends, ends[::-1]]) if self._symmetric else ends
         self._stored = sparse.csr_array((np.ones(ends.shape[1], bool), tuple(ends)), (len(selected),) * 2)
@@ -107,7 +107,7 @@ class Ranker:
         scores = (
             _chance(self._scorer.pairs(self._kind, ends)) * joins[tuple(kinds[ends])] * (ends[0] != ends[1])
         )
-        existing = self._stored[tuple(ends)] if len(pairs) else np.empty(0)
+        existing = self._stored[tuple(ends)] if len(pairs) else np.empty(0, bool)
         for (source, target), score, stored in zip(
             ends.T.tolist(), scores.tolist(), existing.tolist(), strict=True
         ):

@@ -56,10 +56,10 @@ def train_model(
     # Another call may have taken the name meanwhile.
     _require_free(context, name, config)
     save_model(context, name, Trained(trained.weights, card))
-    headline, seconds = next(iter(metrics.items())), round(time.monotonic() - started, 2)
-    return [
-        TrainedModel(name, definition.task, card["encoder"], *headline, metrics, *sizes.values(), seconds)
-    ]
+    (metric, score), *_ = metrics.items()
+    seconds = round(time.monotonic() - started, 2)
+    encoder = trained.card["encoder"]
+    return [TrainedModel(name, definition.task, encoder, metric, score, metrics, **sizes, seconds=seconds)]
 
 
 def _require_free(context: Context, name: str, config: TrainConfig) -> None:

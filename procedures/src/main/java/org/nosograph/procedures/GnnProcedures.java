@@ -39,7 +39,8 @@ public class GnnProcedures {
       @Description("The predicted relationship type.") String type,
       @Description("The end node.") Node target,
       @Description("Its identifying property, or else its element id.") String targetId,
-      @Description("From 0 to 1. At 0.5 a link is as likely as that of a random pair.") Double score,
+      @Description("From 0 to 1. At 0.5 a link is as likely as that of a random pair.")
+          Double score,
       @Description("The link's place among the source's, from 1. Null for given pairs.") Long rank,
       @Description("Whether the graph has this link already.") Boolean existing) {}
 
@@ -93,7 +94,8 @@ public class GnnProcedures {
       @Name(
               value = "config",
               defaultValue = "{}",
-              description = "nodes, sources, targets, pairs, types, topK, minScore, includeExisting")
+              description =
+                  "nodes, sources, targets, pairs, types, topK, minScore, includeExisting")
           Map<String, Object> config) {
     return caller.stream(
         GnnServiceGrpc.getStreamMethod(),
@@ -105,7 +107,8 @@ public class GnnProcedures {
   }
 
   @Procedure(name = "noso.gnn.write", mode = Mode.WRITE)
-  @Description("Stores a model's predictions apart from curated facts, in place of its earlier ones.")
+  @Description(
+      "Stores a model's predictions apart from curated facts, in place of its earlier ones.")
   public Stream<StoredPredictions> write(
       @Name(value = "name", description = "The model's name.") String name,
       @Name(

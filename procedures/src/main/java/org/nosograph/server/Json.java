@@ -39,8 +39,9 @@ public final class Json {
         };
     JsonDeserializer<Node> conceptById =
         (id, type, context) ->
-            id.getAsString().matches("\\d+:[0-9a-f-]{36}:\\d+") ? Conversation.transaction().getNodeByElementId(id.getAsString()) :
-            Conversation.transaction().findNode(Schema.CONCEPT, Schema.ID, id.getAsString());
+            id.getAsString().matches("\\d+:[0-9a-f-]{36}:\\d+")
+                ? Conversation.transaction().getNodeByElementId(id.getAsString())
+                : Conversation.transaction().findNode(Schema.CONCEPT, Schema.ID, id.getAsString());
     JsonDeserializer<Path> virtualPath =
         (path, type, context) ->
             context

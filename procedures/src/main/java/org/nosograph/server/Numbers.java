@@ -23,7 +23,8 @@ final class Numbers {
   /** Null for anything but numbers and booleans. */
   private static float[] floats(Object value) {
     boolean isArray = value != null && value.getClass().isArray();
-    Object array = isArray ? value : value instanceof List<?> list ? list.toArray() : new Object[] {value};
+    Object array =
+        isArray ? value : value instanceof List<?> list ? list.toArray() : new Object[] {value};
     var row = new float[Array.getLength(array)];
     for (int i = 0; i < row.length; i++) {
       // Reflection is many times slower, so the two usual kinds go without it.
