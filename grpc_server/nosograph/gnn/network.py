@@ -1,6 +1,7 @@
 """From features and links to a vector for each node."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -117,8 +118,6 @@ class Network(nn.Module):
         sent = x.relu() if depth else x
         if noise:
             sent = noise.drop(sent, noise.hidden)
-        heard: Tensor
-        heard, *others = (each.hear(sent, edges) for each, edges in zip(self.layers[depth], hop, strict=True))
-        if others:
-            heard = sum(others, heard) / len(hop) ** 0.5
+        first, *others = (each.hear(sent, edges) for each, edges in zip(self.layers[depth], hop, strict=True))
+        heard: Tensor = sum(others, first) / len(hop) ** 0.5 if others else first
         return heard + x[: len(heard)] if self.shape.residual else heard
