@@ -26,8 +26,6 @@ TRIPLES_PER_STEP = 1 << 15
 VALIDATION_TRIPLES = 1000
 BATCH_SIZES = (32, 2048)
 STEPS_PER_EPOCH = 32
-LEARNING_RATE = {"transE": 0.3, "complEx": 0.1}
-PENALTY = {"transE": 0.01, "complEx": 0.01}
 
 
 @dataclass(frozen=True)
@@ -39,9 +37,9 @@ class Training:
     patience: int = 8
     # The wrong tails that a batch shares. In a graph with no more entities than this, they are all of them.
     negatives: int = 256
-    # None takes the kind's own.
-    learning_rate: float | None = None
-    penalty: float | None = None
+    learning_rate: float = 0.1
+    # The weight of N3, or for TransE of the squared lengths.
+    penalty: float = 0.01
     seed: int = 0
 
 
@@ -88,8 +86,7 @@ def train(
         answers = _Answers(np.concatenate([triples, validation]), entities, relations)
         validation = partial(_mean_reciprocal_rank, sample, answers) if len(sample) else None
     model = _untrained(triples, entities, relations, training, random)
-    rate = training.learning_rate or LEARNING_RATE[training.kind]
-    optimizer = torch.optim.Adagrad([model.entities, model.relations], rate)
+    optimizer = torch.optim.Adagrad([model.entities, model.relations], training.learning_rate)
     questions = torch.from_numpy(both_ways(triples, relations)).to(model.entities.device)
     best: Fitted | None = None
     for epoch in range(1, training.epochs + 1):
@@ -196,10 +193,9 @@ def _epoch(
         shares = model.prior.cpu().double().softmax(0).numpy()
         draws = random.choice(len(shares), (len(batches), training.negatives), p=shares)
         drawn = torch.from_numpy(draws).to(questions.device)
-    penalty = PENALTY[model.kind] if training.penalty is None else training.penalty
     for step, batch in enumerate(batches):
         progress.report("Training the embeddings, epoch", epoch, training.epochs)
-        loss = _loss(model, batch, None if drawn is None else drawn[step], penalty)
+        loss = _loss(model, batch, None if drawn is None else drawn[step], training.penalty)
         if not loss.isfinite():
             raise NosographError(f"The embeddings diverged in epoch {epoch}. Lower the learning rate.")
         loss.backward()
