@@ -127,3 +127,15 @@ def scratch_stack(home, **settings):
             database.driver.close()
     finally:
         stack.down()
+
+
+@contextmanager
+def configured(db, **settings):
+    file = db.home.root / "settings.env"
+    file.write_text("".join(f"NOSOGRAPH_{name.upper()}={value}\n" for name, value in settings.items()))
+    db.restart_server()
+    try:
+        yield
+    finally:
+        file.unlink()
+        db.restart_server()

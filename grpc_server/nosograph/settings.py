@@ -64,6 +64,7 @@ class Settings(BaseSettings):
     gretriever_graph_tokens: bool = True
     gretriever_url: ServerUrl | None = None
     gretriever_api_key: ApiKey | None = None
+    reviewer_model: str = SMALL_LANGUAGE_MODEL
     remote_concurrency: int = Field(16, ge=1, le=1024)
     remote_timeout_seconds: float = Field(120, gt=0)
 

@@ -1,7 +1,6 @@
 """The stages that use a language model, and remote models, through Cypher."""
 
 import json
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from model_servers import KEY, llama_server, refusing_url
 from nosograph.hub import model_folder
 from nosograph.settings import SMALL_LANGUAGE_MODEL
+from scratch_stack import configured
 
 STREAM = "CALL noso.map.stream('LOCAL', 'HP', $config)"
 DOUBTFUL, SURE = "LOCAL:1", "LOCAL:2"
@@ -21,18 +21,6 @@ def codes(mini):
         rows=[[DOUBTFUL, "Aching leg joint"], [SURE, "Hypothyroidism"]],
     )
     return mini
-
-
-@contextmanager
-def configured(db, **settings):
-    file = db.home.root / "settings.env"
-    file.write_text("".join(f"NOSOGRAPH_{name.upper()}={value}\n" for name, value in settings.items()))
-    db.restart_server()
-    try:
-        yield
-    finally:
-        file.unlink()
-        db.restart_server()
 
 
 def stream(db, stages, subject=DOUBTFUL):

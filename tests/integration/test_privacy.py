@@ -86,6 +86,18 @@ def test_no_marker_reaches_the_store_a_log_a_cache_or_an_error(clinic, ehr):
     fails(clinic.rows, annotate, texts=[note], config={"unknownKey": marker})
     for span in (note, {marker: note}, {"text": [note]}, {"text": note, "start": marker, "end": 5}):
         fails(clinic.rows, context, spans=[span])
+    triple = [f"{marker} syndrome", marker, "Fever"]
+    assert marker in str(clinic.rows("CALL noso.verify($triples)", triples=[triple]))
+    for triples in ([triple[:2]], [[marker * 100, marker, marker]]):
+        fails(clinic.rows, "CALL noso.verify($triples)", triples=triples)
+    fails(clinic.rows, "CALL noso.verify.write($triples)", triples=[triple])
+    fails(clinic.rows, "CALL noso.cascade($seeds)", seeds=[marker])
+    reason = "CALL noso.reason($question, $config)"
+    assert clinic.rows(
+        reason, question=note, config={"choices": [marker, "Goiter"], "rounds": 0, "guess": True}
+    )
+    for question, choices in ((note * 200, None), (note, marker), (note, [marker, 1])):
+        fails(clinic.rows, reason, question=question, config={"choices": choices})
     assert marker not in str(clinic.rows("CALL db.stats.retrieve('QUERIES')"))
     assert clinic.column("SHOW DATABASE neo4j YIELD lastCommittedTxn") == last_commit
 

@@ -7,6 +7,8 @@ from google.protobuf.descriptor import ServiceDescriptor
 from pydantic.alias_generators import to_snake
 
 from nosograph.arguments import required_text, text_list
+from nosograph.cascade.cascade import CascadeConfig, CascadeWriteConfig, cascade, write_cascade
+from nosograph.cascade.seeds import seed_list
 from nosograph.config import Config
 from nosograph.context import Context
 from nosograph.diagnosis.diagnose import DiagnoseConfig, diagnose
@@ -39,9 +41,15 @@ from nosograph.patients.drawing import GraphConfig, patient_graph
 from nosograph.patients.encounters import encounters
 from nosograph.patients.phenotypes import phenotypes
 from nosograph.patients.sources.definition import Definition
+from nosograph.reasoning.reason import ReasonConfig, reason
+from nosograph.reasoning.verify.train import ReviewerConfig, train_reviewer
+from nosograph.reasoning.verify.triples import triple_list
+from nosograph.reasoning.verify.verify import VerifyConfig, verify
+from nosograph.reasoning.verify.write import write_plausible
 from nosograph.text.annotate import AnnotateConfig, annotate, notes
 from nosograph.text.spans import judge_spans, span_list
 from nosograph.v1 import (
+    cascade_pb2,
     diagnosis_pb2,
     embedding_pb2,
     gnn_pb2,
@@ -52,6 +60,7 @@ from nosograph.v1 import (
     patient_pb2,
     source_pb2,
     text_pb2,
+    verify_pb2,
 )
 
 Procedure = Callable[..., Iterable[object]]
@@ -114,6 +123,16 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
     _service(text_pb2): {
         "Annotate": procedure(annotate, AnnotateConfig, texts=notes),
         "Context": procedure(judge_spans, spans=span_list),
+    },
+    _service(verify_pb2): {
+        "Verify": procedure(verify, VerifyConfig, triples=triple_list),
+        "Train": procedure(train_reviewer, ReviewerConfig),
+        "Write": procedure(write_plausible, VerifyConfig, triples=triple_list),
+        "Reason": procedure(reason, ReasonConfig),
+    },
+    _service(cascade_pb2): {
+        "Cascade": procedure(cascade, CascadeConfig, seeds=seed_list),
+        "Write": procedure(write_cascade, CascadeWriteConfig, seeds=seed_list),
     },
     _service(diagnosis_pb2): {
         "Diagnose": procedure(diagnose, DiagnoseConfig, observed=text_list),

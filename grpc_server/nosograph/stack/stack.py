@@ -82,6 +82,7 @@ class Stack:
         neo4j_server.library(settings, say)
         embedded = [
             settings.gretriever_model,
+            settings.reviewer_model,
             *([] if settings.embedding_url else [settings.embedding_model]),
             *([] if settings.llm_url else [settings.llm_model]),
         ]

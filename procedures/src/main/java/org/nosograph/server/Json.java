@@ -19,6 +19,7 @@ import java.util.Map;
 import org.neo4j.graphdb.Entity;
 import org.neo4j.graphdb.Node;
 import org.neo4j.graphdb.Path;
+import org.neo4j.graphdb.Relationship;
 import org.neo4j.graphdb.spatial.Geometry;
 import org.nosograph.NosographException;
 import org.nosograph.graph.Schema;
@@ -47,6 +48,9 @@ public final class Json {
             context
                 .<VirtualPath.Drawing>deserialize(path, VirtualPath.Drawing.class)
                 .toPath(Conversation.transaction());
+    JsonDeserializer<Relationship> storedRelationship =
+        (id, type, context) ->
+            Conversation.transaction().getRelationshipByElementId(id.getAsString());
     return new GsonBuilder()
         .serializeNulls()
         .disableHtmlEscaping()
@@ -59,6 +63,7 @@ public final class Json {
         .registerTypeHierarchyAdapter(Path.class, refuse)
         .registerTypeAdapter(Node.class, conceptById)
         .registerTypeAdapter(Path.class, virtualPath)
+        .registerTypeAdapter(Relationship.class, storedRelationship)
         .create();
   }
 

@@ -1,0 +1,1 @@
+"""Independent-cascade diffusion over any part of the graph."""
