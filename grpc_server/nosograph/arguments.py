@@ -5,6 +5,7 @@ from typing import Any
 from nosograph.errors import NosographError
 
 MAX_TEXT_LENGTH = 100_000
+MAX_QUESTION_LENGTH = 2000
 
 
 def required_text(name: str, value: Any) -> str:

@@ -22,6 +22,9 @@ class Graph(Protocol):
 
     def read(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]: ...
 
+    def read_guarded(self, cypher: str, max_rows: int, seconds: float) -> dict[str, Any]:
+        """For a query that no one has vouched for, as RunGuardedQuery in call.proto describes it."""
+
     def write(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]: ...
 
     def read_numbers(self, cypher: str, /, **parameters: object) -> tuple[np.ndarray, np.ndarray]:

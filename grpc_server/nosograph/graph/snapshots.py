@@ -26,6 +26,8 @@ class Selection:
     properties: tuple[str, ...] = ()
     link_types: tuple[str, ...] = ()
     link_properties: tuple[str, ...] = ()
+    # In place of concepts, the chunks of the document collection that `ontology` names.
+    of_chunks: bool = False
 
     @cached_property
     def key(self) -> str:

@@ -9,7 +9,7 @@ from nosograph.context import Context
 from nosograph.errors import NosographError
 from nosograph.files import InputFile
 from nosograph.graph import Graph
-from nosograph.graph.edits import delete_links, update_links, write_rows
+from nosograph.graph.edits import require_heap, delete_links, update_links, write_rows
 from nosograph.graph.snapshots import Selection
 from nosograph.mapping.store import describe_mappings_touching
 from nosograph.ontology.catalog import lock_ontologies
@@ -21,9 +21,6 @@ from nosograph.ontology.readers import ReadConfig, read_release
 from nosograph.ontology.release import Release, prefix_of
 
 IDS_SHOWN = 1000
-# The least heap, in bytes, with which Neo4j can commit them.
-HEAP_PER_CONCEPT = 6500
-HEAP_PER_LINK = 2000
 
 
 class LoadConfig(ReadConfig):
@@ -98,7 +95,7 @@ def load_ontology(context: Context, file: str, config: LoadConfig) -> list[Loade
         )
     ]
     if not config.dry_run:
-        _require_heap(graph, file, merge)
+        require_heap(graph, file, len(merge.new_concepts), len(merge.new_links))
         _write(graph, merge)
         _record_source(graph, release, ontologies, source)
     return rows
@@ -147,15 +144,6 @@ def _too_much_lost(file: str, release: Release, merge: Merge) -> str | None:
             f"{len(release.links):,}. It may be a subset, or cut short."
         )
     return None
-
-
-def _require_heap(graph: Graph, file: str, merge: Merge) -> None:
-    needed = HEAP_PER_CONCEPT * len(merge.new_concepts) + HEAP_PER_LINK * len(merge.new_links)
-    if needed > graph.heap_bytes:
-        raise NosographError(
-            f"{file} is too large for Neo4j's heap of {graph.heap_bytes / 2**30:.1f} GB. Set NOSOGRAPH_NEO4J_HEAP "
-            f"(or server.memory.heap.max_size) to {math.ceil(1.3 * needed / 2**30)}g, and restart Neo4j."
-        )
 
 
 def _write(graph: Graph, merge: Merge) -> None:

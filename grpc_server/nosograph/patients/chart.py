@@ -25,6 +25,10 @@ MAX_ID_LENGTH = 1000
 _LOCAL = len("2024-03-31T12:00:00")
 
 
+class UnknownPatient(NosographError):
+    pass
+
+
 def _moment(text: str) -> str:
     try:
         if re.match(r"\d{4}(-|$)", text) and (moment := iso(text, lambda: "ymd")):
@@ -110,7 +114,7 @@ def read_charts(
             entries = source.entries(batch)
             if unknown := [each for each in batch if each not in entries]:
                 which = f"patientIds[{patients.index(unknown[0])}]" if len(patients) > 1 else "that id"
-                raise NosographError(
+                raise UnknownPatient(
                     f"The source '{name}' has no patient with {which}. Ids are compared as text, so case "
                     "and leading zeros count."
                 )

@@ -1,12 +1,31 @@
 """The prize-collecting Steiner tree: the connected part of a graph whose prizes best repay its edges."""
 
 from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from nosograph import progress
 
+N = TypeVar("N", bound=Hashable)
+
 _TINY = 1e-9
+
+
+def prized_tree(
+    root: N, prizes: Mapping[N, float], edges: Sequence[tuple[N, N, float]]
+) -> tuple[list[N], list[int]]:
+    """As `steiner_tree`, for nodes of any kind. An edge is its two ends and its cost."""
+    nodes = list(dict.fromkeys([root, *prizes, *(end for edge in edges for end in edge[:2])]))
+    number = {node: index for index, node in enumerate(nodes)}
+    kept, rows = steiner_tree(
+        np.array([(number[start], number[end]) for start, end, _ in edges]),
+        np.array([cost for *_, cost in edges]),
+        np.array([prizes.get(node, 0) for node in nodes]),
+        root=0,
+    )
+    return [nodes[index] for index in kept], rows
 
 
 def steiner_tree(

@@ -112,6 +112,11 @@ class Conversation:
         rows: list[dict[str, Any]] = orjson.loads(answer.content)
         return rows
 
+    def read_guarded(self, cypher: str, max_rows: int, seconds: float) -> dict[str, Any]:
+        query = call_pb2.RunGuardedQuery(cypher=cypher, max_rows=max_rows, max_millis=round(1000 * seconds))
+        outcome: dict[str, Any] = orjson.loads(self.ask(run_guarded_query=query).content)
+        return outcome
+
     def write(self, cypher: str, /, **parameters: object) -> list[dict[str, Any]]:
         self._forget_snapshots()
         return self.read(cypher, **parameters)

@@ -13,6 +13,10 @@ from nosograph.config import Config
 from nosograph.context import Context
 from nosograph.diagnosis.diagnose import DiagnoseConfig, diagnose
 from nosograph.diagnosis.next_findings import NextConfig, next_findings
+from nosograph.documents.ask import DocumentsAskConfig, ask_documents
+from nosograph.documents.catalog import drop_collection, list_collections
+from nosograph.documents.load import DocumentsLoadConfig, load_documents
+from nosograph.documents.search import DocumentsSearchConfig, search_documents
 from nosograph.embedding.embed import embed
 from nosograph.embedding.vectors import VectorConfig, WriteVectorsConfig, index_vectors, write_vectors
 from nosograph.gnn import definition as gnn
@@ -41,6 +45,7 @@ from nosograph.patients.drawing import GraphConfig, patient_graph
 from nosograph.patients.encounters import encounters
 from nosograph.patients.phenotypes import phenotypes
 from nosograph.patients.sources.definition import Definition
+from nosograph.reasoning.ask.ask import AskConfig, ask
 from nosograph.reasoning.reason import ReasonConfig, reason
 from nosograph.reasoning.verify.train import ReviewerConfig, train_reviewer
 from nosograph.reasoning.verify.triples import triple_list
@@ -49,8 +54,10 @@ from nosograph.reasoning.verify.write import write_plausible
 from nosograph.text.annotate import AnnotateConfig, annotate, notes
 from nosograph.text.spans import judge_spans, span_list
 from nosograph.v1 import (
+    ask_pb2,
     cascade_pb2,
     diagnosis_pb2,
+    documents_pb2,
     embedding_pb2,
     gnn_pb2,
     info_pb2,
@@ -133,6 +140,14 @@ SERVICES: dict[ServiceDescriptor, dict[str, Procedure]] = {
     _service(cascade_pb2): {
         "Cascade": procedure(cascade, CascadeConfig, seeds=seed_list),
         "Write": procedure(write_cascade, CascadeWriteConfig, seeds=seed_list),
+    },
+    _service(ask_pb2): {"Ask": procedure(ask, AskConfig)},
+    _service(documents_pb2): {
+        "Load": procedure(load_documents, DocumentsLoadConfig),
+        "List": procedure(list_collections),
+        "Drop": procedure(drop_collection),
+        "Search": procedure(search_documents, DocumentsSearchConfig, query=lambda _, text: text or ""),
+        "Ask": procedure(ask_documents, DocumentsAskConfig),
     },
     _service(diagnosis_pb2): {
         "Diagnose": procedure(diagnose, DiagnoseConfig, observed=text_list),

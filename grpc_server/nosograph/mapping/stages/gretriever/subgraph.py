@@ -12,7 +12,7 @@ from nosograph.mapping.pipeline import RERANKED
 from nosograph.mapping.ranking import Candidate, Ranking
 from nosograph.ontology.ontology import Ontology
 from nosograph.retrieval.names import Kind, Name, gist
-from nosograph.retrieval.steiner import steiner_tree
+from nosograph.retrieval.steiner import prized_tree
 
 # The best candidates are always in the tree. Other nodes compete for these prizes by likeness to the subject.
 CANDIDATES = 5
@@ -126,14 +126,12 @@ def _tree(target: Ontology, best: list[int], vectors: np.ndarray, subject: np.nd
     above = [up for node in parents for up in target.parents[node]]
     below = closest(down for node in best + parents for down in target.children[node])[:NEIGHBOURS]
     around = closest({*parents, *above, *below} - set(best))
-    nodes = best + around
-    number = {node: index for index, node in enumerate(nodes, 1)}
-    edges = [(0, number[node]) for node in best]
-    edges += [(number[node], number[up]) for node in nodes for up in target.parents[node] if up in number]
-    costs = np.where(np.arange(len(edges)) < len(best), CANDIDATE_COST, IS_A_COST)
-    prizes = np.array([0, *[2 * CANDIDATE_COST] * len(best), *PRIZES, *[0] * len(around)])[: len(nodes) + 1]
-    kept = set(steiner_tree(np.array(edges), costs, prizes, root=0)[0])
-    return [node for node in around if number[node] in kept]
+    nodes, root = dict.fromkeys(best + around), -1
+    edges = [(root, node, CANDIDATE_COST) for node in best]
+    edges += [(node, up, IS_A_COST) for node in nodes for up in target.parents[node] if up in nodes]
+    prizes = dict.fromkeys(best, 2 * CANDIDATE_COST) | dict(zip(around, PRIZES, strict=False))
+    kept = set(prized_tree(root, prizes, edges)[0])
+    return [node for node in around if node in kept]
 
 
 def _line(ontology: Ontology, matched: Name, nodes: list[int]) -> str:

@@ -10,6 +10,7 @@ import org.nosograph.v1.Selection;
 /** What a committing transaction changes, as far as a snapshot could tell. */
 final class Commit {
   private boolean changesConcepts;
+  private boolean changesChunks;
   private final Set<String> conceptProperties = new HashSet<>();
   private final Set<String> linkTypes = new HashSet<>();
 
@@ -20,15 +21,18 @@ final class Commit {
           changesConcepts = true;
           return;
         }
+        changesChunks |= entry.label().name().equals(Schema.CHUNK.name());
       }
     }
     for (var properties : List.of(data.assignedNodeProperties(), data.removedNodeProperties())) {
       for (var entry : properties) {
-        if (!conceptProperties.contains(entry.key())
-            && !data.isDeleted(entry.entity())
-            && entry.entity().hasLabel(Schema.CONCEPT)) {
+        if (data.isDeleted(entry.entity())) {
+          continue;
+        }
+        if (!conceptProperties.contains(entry.key()) && entry.entity().hasLabel(Schema.CONCEPT)) {
           conceptProperties.add(entry.key());
         }
+        changesChunks = changesChunks || entry.entity().hasLabel(Schema.CHUNK);
       }
     }
     data.createdRelationships().forEach(link -> linkTypes.add(link.getType().name()));
@@ -41,12 +45,13 @@ final class Commit {
 
   boolean touches(Selection selection) {
     return changesConcepts
+        || (changesChunks && selection.getOfChunks())
         || propertiesReadBy(selection).anyMatch(conceptProperties::contains)
         || selection.getLinkTypesList().stream().anyMatch(linkTypes::contains);
   }
 
   static Stream<String> propertiesReadBy(Selection selection) {
     return Stream.concat(
-        Stream.of(Schema.ID, Schema.ONTOLOGY), selection.getPropertiesList().stream());
+        Stream.of(Schema.ID, selection.getOfChunks() ? Schema.COLLECTION : Schema.ONTOLOGY), selection.getPropertiesList().stream());
   }
 }

@@ -21,14 +21,15 @@ final class OwnWrites {
       return false;
     }
     ReadableTransactionState state = ((TxStateHolder) tx.kernelTransaction()).txState();
-    return touchConcepts(tx, state, selection) || touchLinks(tx, state, selection);
+    return touchNodes(tx, state, selection) || touchLinks(tx, state, selection);
   }
 
-  private static boolean touchConcepts(
+  private static boolean touchNodes(
       InternalTransaction tx, ReadableTransactionState state, Selection selection) {
     var tokens = tx.kernelTransaction().tokenRead();
+    var label = Schema.labelOf(selection);
     // The labels of a deleted node can no longer be read.
-    if (!state.nodesWithLabelChanged(tokens.nodeLabel(Schema.CONCEPT.name())).isEmpty()
+    if (!state.nodesWithLabelChanged(tokens.nodeLabel(label.name())).isEmpty()
         || !state.addedAndRemovedNodes().getRemoved().isEmpty()) {
       return true;
     }
@@ -39,7 +40,7 @@ final class OwnWrites {
       }
       for (int key : keys) {
         if ((node.isPropertyAdded(key) || node.isPropertyChangedOrRemoved(key))
-            && tx.newNodeEntity(node.getId()).hasLabel(Schema.CONCEPT)) {
+            && tx.newNodeEntity(node.getId()).hasLabel(label)) {
           return true;
         }
       }

@@ -8,12 +8,15 @@ import org.neo4j.graphdb.Transaction;
 import org.neo4j.graphdb.schema.ConstraintType;
 import org.neo4j.logging.Log;
 import org.nosograph.NosographException;
+import org.nosograph.v1.Selection;
 
 /** The constraints, and the few names of the graph model that the plugin knows. */
 public final class Schema {
   public static final Label CONCEPT = Label.label("Concept");
+  static final Label CHUNK = Label.label("Chunk");
   public static final String ID = "id";
   static final String ONTOLOGY = "ontology";
+  static final String COLLECTION = "collection";
 
   private static final long START_MILLIS = 600_000;
   private static final String UNIQUE_CONCEPTS = unique("Concept", ID);
@@ -23,9 +26,14 @@ public final class Schema {
           unique("MappingRun", ID),
           unique("Model", "name"),
           unique("Source", "name"),
+          unique("DocumentCollection", "name"),
           UNIQUE_CONCEPTS);
 
   private Schema() {}
+
+  static Label labelOf(Selection selection) {
+    return selection.getOfChunks() ? CHUNK : CONCEPT;
+  }
 
   private static String unique(String label, String property) {
     return "CREATE CONSTRAINT noso%s IF NOT EXISTS FOR (n:%s) REQUIRE n.%s IS UNIQUE"

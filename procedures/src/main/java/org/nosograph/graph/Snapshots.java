@@ -43,10 +43,13 @@ public final class Snapshots {
             .toArray(RelationshipType[]::new);
     List<Object[]> concepts = new ArrayList<>();
     List<Object[]> links = new ArrayList<>();
-    try (var nodes = tx.findNodes(Schema.CONCEPT)) {
+    var label = Schema.labelOf(selection);
+    try (var nodes = tx.findNodes(label)) {
       while (nodes.hasNext()) {
         Node node = nodes.next();
-        if (!ontologyOf(node).equals(selection.getOntology())
+        Object group =
+            selection.getOfChunks() ? node.getProperty(Schema.COLLECTION, "") : ontologyOf(node);
+        if (!group.equals(selection.getOntology())
             || !(node.getProperty(Schema.ID, null) instanceof String id)) {
           continue;
         }
@@ -56,7 +59,7 @@ public final class Snapshots {
         }
         for (Relationship link : node.getRelationships(Direction.OUTGOING, types)) {
           Node end = link.getEndNode();
-          if (end.hasLabel(Schema.CONCEPT)
+          if ((end.hasLabel(Schema.CONCEPT) || end.hasLabel(label))
               && end.getProperty(Schema.ID, null) instanceof String to) {
             links.add(row(link, linkProperties, id, link.getType().name(), to));
           }

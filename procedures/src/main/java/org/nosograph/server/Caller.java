@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.neo4j.graphdb.GraphDatabaseService;
 import org.neo4j.kernel.impl.coreapi.InternalTransaction;
 import org.nosograph.graph.Fingerprints;
 import org.nosograph.v1.FromPlugin;
@@ -16,6 +17,7 @@ public record Caller(
     ModelServer server,
     ImportFolder imports,
     Fingerprints fingerprints,
+    GraphDatabaseService database,
     InternalTransaction tx,
     String user) {
 

@@ -131,6 +131,8 @@ final class Conversation implements AutoCloseable {
             .take(caller.tx(), wanted.getSelection(), wanted.getHeldFingerprintsList());
       case RUN_QUERY:
         return run(request.getRunQuery());
+      case RUN_GUARDED_QUERY:
+        return GuardedQuery.answer(caller.database(), caller.tx(), request.getRunGuardedQuery());
       case CREATE_CONCEPTS:
         writer.createConcepts(Json.arrays(request.getCreateConcepts()));
         return Answer.getDefaultInstance();

@@ -1,0 +1,107 @@
+"""A collection as the graph holds it now, with what its search needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from nosograph.context import Context
+from nosograph.documents.catalog import require_collection
+from nosograph.documents.chunking import sentences
+from nosograph.documents.lexical import Bm25, Vocabulary, incidence
+from nosograph.graph import Graph
+from nosograph.graph.snapshots import Selection, Snapshot
+from nosograph.ontology.ontology import open_ontology
+from nosograph.ontology.release import prefix_of
+from nosograph.retrieval.convolution import convolution
+from nosograph.text.reader import Reader
+
+MENTIONS, SIMILAR = "MENTIONS", "SIMILAR_TO"
+_PROPERTIES = ("document", "position", "title", "section", "text", "url")
+
+
+@dataclass(slots=True)
+class Chunk:
+    id: str
+    document: str
+    position: int
+    title: str | None
+    section: str | None
+    text: str
+    url: str | None
+
+    @property
+    def in_context(self) -> str:
+        return ". ".join(filter(None, (self.title, self.section, self.text)))
+
+    @property
+    def opening(self) -> str:
+        """Its headings and first sentence, which tend to say what it is for."""
+        return ". ".join(filter(None, (self.title, self.section, *sentences(self.text)[:1])))
+
+
+class Collection:
+    """Read-only, and shared between calls."""
+
+    def __init__(self, context: Context, snapshot: Snapshot) -> None:
+        content = snapshot.content()
+        self.chunks = _chunks(content)
+        self.vectors, self.openings = vectors_of(context, self.chunks, snapshot.uncommitted)
+        rows = {chunk.id: row for row, chunk in enumerate(self.chunks)}
+        self.concepts: list[list[str]] = [[] for _ in self.chunks]
+        neighbours: list[list[int]] = [[] for _ in self.chunks]
+        for start, kind, end in content["links"]:
+            if kind == MENTIONS and start in rows:
+                self.concepts[rows[start]].append(end)
+            elif start in rows and end in rows:
+                neighbours[rows[start]].append(rows[end])
+        self.convolution = convolution(incidence(neighbours, len(rows)))
+        self.ontologies = sorted({prefix_of(id_) for ids in self.concepts for id_ in ids})
+        self.vocabulary = Vocabulary([each.in_context for each in self.chunks])
+        names, self.document_of = np.unique([each.document for each in self.chunks], return_inverse=True)
+        self.words = Bm25(self.vocabulary.counts)
+        by_document = incidence(self.document_of[:, None], len(names)).T
+        self.document_words = Bm25(sparse.csr_array(by_document @ self.vocabulary.counts))
+
+
+def open_collection(context: Context, name: str) -> Collection:
+    require_collection(context.graph, name)
+    snapshot = context.graph.snapshot(Selection(name, _PROPERTIES, (MENTIONS, SIMILAR), of_chunks=True))
+    return snapshot.derive(Collection, lambda: Collection(context, snapshot))
+
+
+def stored_chunks(graph: Graph, name: str) -> list[Chunk]:
+    return _chunks(graph.snapshot(Selection(name, _PROPERTIES, of_chunks=True)).content())
+
+
+def _chunks(content: Any) -> list[Chunk]:
+    """Plain Cypher may have left a property out, or given it another type."""
+
+    def text_of(value: object) -> str | None:
+        return None if value is None else str(value)
+
+    return [
+        Chunk(id_, str(document or id_), at if isinstance(at, int) else 0, text_of(title), text_of(section), str(text), text_of(url))
+        for id_, document, at, title, section, text, url in content["concepts"]
+        if text
+    ]
+
+
+def vectors_of(context: Context, chunks: Sequence[Chunk], uncommitted: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Of the chunks, and of their openings."""
+    texts = [each.in_context for each in chunks] + [each.opening for each in chunks]
+    resources = context.resources
+    vectors = resources.embeddings.embed(resources.encoder(), texts, "Embedding documents", uncommitted)
+    return vectors[: len(chunks)], vectors[len(chunks) :]
+
+
+def mentioned(context: Context, ontologies: Sequence[str], texts: Sequence[str]) -> list[list[str]]:
+    """The ids of the concepts that each text names, whether it affirms them or not."""
+    found: list[dict[str, None]] = [{} for _ in texts]
+    for name in ontologies:
+        for each in Reader(open_ontology(context.graph, name), context.resources, "lexical").read(texts):
+            if not each.nested:
+                found[each.index][each.id] = None
+    return list(map(list, found))

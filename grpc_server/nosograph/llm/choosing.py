@@ -1,0 +1,36 @@
+"""Whether a language model takes part in an answer, and its choice among statements."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field, create_model
+
+from nosograph.config import Config
+from nosograph.context import Resources
+from nosograph.llm.model import LanguageModel
+from nosograph.llm.prompt import Answer, Prompt
+from nosograph.settings import SMALL_LANGUAGE_MODEL
+
+MOST_CHOSEN = 6
+_INSTRUCTION = f"""You get a question and numbered statements. Answer in JSON with "numbers": those of up to \
+{MOST_CHOSEN} statements that together answer the question, in the order in which to read them. If they do not \
+answer it, or are about something else, give an empty list."""
+
+
+class ModelChoice(Config):
+    llm: bool | None = None
+
+    def language_model(self, resources: Resources) -> LanguageModel | None:
+        """By default, any but the small embedded one, which chooses worse than code."""
+        settings = resources.settings
+        is_configured = bool(settings.llm_url) or settings.llm_model != SMALL_LANGUAGE_MODEL
+        return resources.llm() if (is_configured if self.llm is None else self.llm) else None
+
+
+def choose(llm: LanguageModel, question: str, statements: Sequence[object]) -> list[int]:
+    """The positions of the statements that answer the question."""
+    number = Literal[tuple(range(1, len(statements) + 1))]  # type: ignore[valid-type]
+    form = create_model("Chosen", __base__=Answer, numbers=(list[number], Field(max_length=MOST_CHOSEN)))
+    data = {"statements": {str(at): each for at, each in enumerate(statements, 1)}, "question": question}
+    (chosen,) = llm.answer([Prompt(_INSTRUCTION, data, form)], "Choosing evidence")
+    return [each - 1 for each in dict.fromkeys(chosen.model_dump()["numbers"])]

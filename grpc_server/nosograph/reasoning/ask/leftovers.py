@@ -1,0 +1,61 @@
+"""The words that are neither a concept nor a cue, and whether an answer may pass over them."""
+
+import numpy as np
+
+from nosograph.context import Context
+from nosograph.reasoning.ask.question import KINDS, QUALIFYING, Question
+from nosograph.reasoning.ask.result import Declined
+from nosograph.reasoning.ask.vocabulary import AUXILIARIES, WORDS, Cue, cue_of
+from nosograph.text.tokens import word_set
+
+SAME_MEANING = 0.6
+MOST_PASSED_OVER = 3
+_GUESSED = (*KINDS[:3], Cue.HAVE, Cue.CAUSE, Cue.DEFINE, Cue.BEYOND)
+_KNOWN = sorted(WORDS)
+# What follows one of these is a thing that was asked about.
+_BEFORE_A_THING = word_set("of with and or for in about have has cause causes which what , without")
+_ARTICLES = word_set("a an the")
+
+
+def guess_cues(context: Context, question: Question) -> None:
+    """A word that means nearly what a cue means is that cue."""
+    tokens = [each for at in question.unknown if (each := question.tokens[at]).text.isalpha() and each.text.islower()]
+    if not tokens:
+        return
+    encoder = context.resources.encoder()
+    known = context.resources.loaded.get(guess_cues, lambda: encoder.embed(_KNOWN))
+    for token, cosines in zip(tokens, encoder.embed([each.word for each in tokens]) @ known.T, strict=True):
+        cue = cue_of(_KNOWN[int(np.argmax(cosines))])
+        if cosines.max() >= SAME_MEANING and cue in _GUESSED and not question.names.is_in_a_name(token.word):
+            token.cue = cue
+
+
+def passed_over(question: Question, is_strict: bool = False) -> list[str]:
+    """Declines a question in which such a word may be what it is about."""
+    words = []
+    for at in question.unknown:
+        token = question.tokens[at]
+        if token.word not in QUALIFYING and (is_strict or _may_be_the_subject(question, at)):
+            raise Declined(f"It has no concept or relation for '{token.text}'.")
+        words.append(token.text)
+    if len(words) > MOST_PASSED_OVER:
+        raise Declined(f"It has no concept or relation for '{words[0]}' and other words.")
+    return words
+
+
+def _may_be_the_subject(question: Question, at: int) -> bool:
+    token = question.tokens[at]
+    if not token.word.isalpha() or token.number or (at and token.text[0].isupper() and not question.text.isupper()):
+        return True
+    if token.word.endswith("ly"):
+        return False
+    before = next((each for each in reversed(question.tokens[:at]) if each.word not in _ARTICLES), None)
+    after = question.tokens[at + 1] if at + 1 < len(question.tokens) else None
+    if after and after.cue is Cue.DISEASE and not after.word.endswith("s"):
+        return True
+    if after and after.cue in KINDS:
+        return not question.is_ordinary(token.word)
+    if before and (before.word in _BEFORE_A_THING or (before is question.tokens[0] and before.word in AUXILIARIES)):
+        return True
+    is_verb = token.word.endswith(("ing", "ed")) or bool(before and (before.cue in KINDS or before.taken))
+    return any(each.at == at + 1 for each in question.mentions) and not is_verb
