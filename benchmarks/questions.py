@@ -106,7 +106,9 @@ def main():
         db.rows("CALL noso.map.write('ICD10CM', 'HP')")
         db.add_source("demo", PATIENTS.name, PATIENTS.read_bytes())
         db.restart_server()
-        report("first question", seconds=timed(lambda: db.one("CALL noso.ask('Which diseases cause fever?')"))[0])
+        report(
+            "first question", seconds=timed(lambda: db.one("CALL noso.ask('Which diseases cause fever?')"))[0]
+        )
         score(db, "tuning", show_misses="--misses" in sys.argv)
         score(db, "unseen")
 

@@ -49,6 +49,9 @@ def test_no_marker_reaches_the_store_a_log_a_cache_or_an_error(clinic, ehr):
     clinic.add_source("file", "marked.csv", text, columns=COLUMNS)
     clinic.add_source("table", connection="ehr", table="marked", columns=COLUMNS)
     clinic.add_source("packets", "packets")
+    clinic.rows(
+        "CALL noso.docs.load('leaflets', $file)", file=clinic.put("leaflet.txt", "A fever needs rest.")
+    )
 
     def fails(call, *arguments, **options):
         with pytest.raises(ClientError) as failure:
@@ -98,6 +101,28 @@ def test_no_marker_reaches_the_store_a_log_a_cache_or_an_error(clinic, ehr):
     )
     for question, choices in ((note * 200, None), (note, marker), (note, [marker, 1])):
         fails(clinic.rows, reason, question=question, config={"choices": choices})
+    ask, about = "CALL noso.ask($question, $config)", {"source": "file", "patientId": patient}
+    for question, config in (
+        (f"What findings does patient {patient} have?", {"source": "table"}),
+        ("What is the differential diagnosis?", about),
+        (f"My patient {marker} has fever and fatigue. What is the diagnosis?", {}),
+        (f"Find terms similar to {marker} pain", {}),
+        (f"How are TSHR and fatigue connected, {marker.lower()}?", {}),
+        (f"What is the treatment of {marker}?", {"collection": "leaflets"}),
+    ):
+        assert clinic.rows(ask, question=question, config=config)
+    for config in (
+        {"unknownKey": marker},
+        {"source": marker},
+        {"collection": marker},
+        about | {"patientId": [marker]},
+    ):
+        fails(clinic.rows, ask, question=marker, config=config)
+    fails(clinic.rows, ask, question=marker, config=about | {"patientId": marker})
+    fails(clinic.rows, ask, question=marker * 200, config={})
+    for call in ("CALL noso.docs.search($collection, $text)", "CALL noso.docs.ask($collection, $text)"):
+        assert clinic.rows(call, collection="leaflets", text=note)
+        fails(clinic.rows, call, collection=note, text="leaflets")
     assert marker not in str(clinic.rows("CALL db.stats.retrieve('QUERIES')"))
     assert clinic.column("SHOW DATABASE neo4j YIELD lastCommittedTxn") == last_commit
 

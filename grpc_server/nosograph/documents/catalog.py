@@ -18,7 +18,9 @@ class Listed:
 
 
 def collection_names(graph: Graph) -> list[str]:
-    rows = graph.read("MATCH (c:DocumentCollection) WHERE c.name IS :: STRING NOT NULL RETURN c.name AS name ORDER BY name")
+    rows = graph.read(
+        "MATCH (c:DocumentCollection) WHERE c.name IS :: STRING NOT NULL RETURN c.name AS name ORDER BY name"
+    )
     return [row["name"] for row in rows]
 
 

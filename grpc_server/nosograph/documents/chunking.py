@@ -3,7 +3,9 @@
 import re
 import textwrap
 
-_ABBREVIATION = r"(?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bDr\.)(?<!\bal\.)(?<!\bFig\.)(?<!\bSt\.)"
+_ABBREVIATION = (
+    r"(?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bDr\.)(?<!\bal\.)(?<!\bFig\.)(?<!\bSt\.)"
+)
 _END = re.compile(rf"(?<=[.?!]){_ABBREVIATION}\s+(?=[^a-z\s])|\n[^\S\n]*\n|\n(?= ?[-*\u2022] )")
 
 
@@ -13,7 +15,11 @@ def sentences(text: str) -> list[str]:
 
 def chunks(text: str, size: int) -> list[str]:
     """Of about equal length, at most `size`. A sentence is cut only if it is longer than that."""
-    pieces = [piece for each in sentences(text) for piece in ([each] if len(each) <= size else textwrap.wrap(each, size))]
+    pieces = [
+        piece
+        for each in sentences(text)
+        for piece in ([each] if len(each) <= size else textwrap.wrap(each, size))
+    ]
     total = sum(len(each) + 2 for each in pieces)
     aim = total / max(1, -(-total // size))
     packed: list[str] = []

@@ -83,7 +83,15 @@ def _chunks(content: Any) -> list[Chunk]:
         return None if value is None else str(value)
 
     return [
-        Chunk(id_, str(document or id_), at if isinstance(at, int) else 0, text_of(title), text_of(section), str(text), text_of(url))
+        Chunk(
+            id_,
+            str(document or id_),
+            at if isinstance(at, int) else 0,
+            text_of(title),
+            text_of(section),
+            str(text),
+            text_of(url),
+        )
         for id_, document, at, title, section, text, url in content["concepts"]
         if text
     ]

@@ -30,7 +30,9 @@ class Vocabulary:
             for words in (plain(text).split() for text in batch):
                 for word in words:
                     if word not in by_word:
-                        by_word[word] = [self.columns.setdefault(each, len(self.columns)) for each in terms_of(word)]
+                        by_word[word] = [
+                            self.columns.setdefault(each, len(self.columns)) for each in terms_of(word)
+                        ]
                 rows.append([column for word in words for column in by_word[word]])
         self.counts = incidence(rows, len(self.columns))
 

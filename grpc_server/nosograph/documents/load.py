@@ -58,7 +58,9 @@ def load_documents(context: Context, collection: str, file: str, config: Documen
     element_ids, replaced = _make_room(graph, collection, source.name, documents, config.replace)
     old = [each for each in stored_chunks(graph, collection) if each.id in element_ids]
     if len(old) + len(new) > MAX_CHUNKS:
-        raise NosographError(f"The collection would have {len(old) + len(new):,} chunks, and the limit is {MAX_CHUNKS:,}. Load {source.name} into another.")
+        raise NosographError(
+            f"The collection would have {len(old) + len(new):,} chunks, and the limit is {MAX_CHUNKS:,}. Load {source.name} into another."
+        )
     concepts = mentioned(context, ontologies, [each.in_context for each in new])
     require_heap(graph, source.name, len(new), NEIGHBOURS * len(new) + sum(map(len, concepts)))
     similar = list(_similar_pairs(vectors_of(context, old + new, uncommitted=True)[0], len(old)))
@@ -66,7 +68,12 @@ def load_documents(context: Context, collection: str, file: str, config: Documen
     nodes = [element_ids[each.id] for each in old] + _create(graph, collection, source.name, new)
     find = "MATCH (a) WHERE elementId(a) = row[0]"
     mentions = [(node, id_) for node, ids in zip(nodes[len(old) :], concepts, strict=True) for id_ in ids]
-    write_rows(graph, "Linking concepts", f"{find} MATCH (b:Concept {{id: row[1]}}) CREATE (a)-[:{MENTIONS}]->(b)", mentions)
+    write_rows(
+        graph,
+        "Linking concepts",
+        f"{find} MATCH (b:Concept {{id: row[1]}}) CREATE (a)-[:{MENTIONS}]->(b)",
+        mentions,
+    )
     write_rows(
         graph,
         "Linking chunks",
@@ -83,7 +90,9 @@ def _chunks(text: Text, size: int) -> Iterator[Chunk]:
         yield Chunk(f"{text.id}#{position}", text.id, position, text.title, section, piece, text.url)
 
 
-def _make_room(graph: Graph, collection: str, file: str, documents: set[str], replace: bool) -> tuple[dict[str, str], int]:
+def _make_room(
+    graph: Graph, collection: str, file: str, documents: set[str], replace: bool
+) -> tuple[dict[str, str], int]:
     """Deletes what the file supplied before. Gives the element ids of what stays, and how many documents went."""
     stored = graph.read(
         "MATCH (c:Chunk {collection: $name}) RETURN c.id AS id, c.document AS document, c.file AS file, elementId(c) AS node",
@@ -97,7 +106,9 @@ def _make_room(graph: Graph, collection: str, file: str, documents: set[str], re
         )
     gone = {each["node"] for each in going}
     delete_chunks(graph, list(gone))
-    return {each["id"]: each["node"] for each in stored if each["node"] not in gone}, len({each["document"] for each in going})
+    return {each["id"]: each["node"] for each in stored if each["node"] not in gone}, len(
+        {each["document"] for each in going}
+    )
 
 
 def _similar_pairs(vectors: np.ndarray, first_new: int) -> Iterator[tuple[int, int, float]]:

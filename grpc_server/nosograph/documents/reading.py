@@ -18,7 +18,13 @@ from nosograph.reading.document import DEFAULT_ENCODING, Document, Encoding
 
 MAX_BYTES = 64 << 20
 Format = Literal["text", "markdown", "jsonl"]
-_FORMATS: dict[str, Format] = {".md": "markdown", ".markdown": "markdown", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
+_FORMATS: dict[str, Format] = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+}
 _OTHER_FORMATS = (".csv", ".tsv", ".xml", ".html", ".htm", ".rtf", ".doc", ".docx", ".xlsx", ".odt", ".pdf")
 _USUAL_FIELDS = {
     "text": ("text", "content", "contents", "body", "abstract", "passage", "answer"),
@@ -60,11 +66,19 @@ def read_texts(file: InputFile, config: ReadConfig, notes: list[str]) -> list[Te
             content = "".join(member.lines())
             if (size := size + len(content)) > MAX_BYTES:
                 raise member.error("", f"the texts are over the limit of {MAX_BYTES >> 20} MiB. Load a part.")
-            kind = config.format or _FORMATS.get(name.suffix) or ("jsonl" if member.head.startswith('{"') else "text")
+            kind = (
+                config.format
+                or _FORMATS.get(name.suffix)
+                or ("jsonl" if member.head.startswith('{"') else "text")
+            )
             if kind == "jsonl":
                 texts += _records(member, content, config, notes)
             else:
-                texts.append(_markdown(member.name, content) if kind == "markdown" else Text(member.name, None, None, [(None, content)]))
+                texts.append(
+                    _markdown(member.name, content)
+                    if kind == "markdown"
+                    else Text(member.name, None, None, [(None, content)])
+                )
     return texts
 
 
@@ -86,13 +100,23 @@ def _markdown(name: str, content: str) -> Text:
     tokens = MarkdownIt().parse(content)
     for before, token in zip([None, *tokens], tokens, strict=False):
         progress.check()
-        words = "".join(each.content or "\n" * each.type.endswith("break") for each in token.children or [token] if each.type != "html_inline")
+        words = "".join(
+            each.content or "\n" * each.type.endswith("break")
+            for each in token.children or [token]
+            if each.type != "html_inline"
+        )
         if before and before.type == "heading_open":
             close()
-            headings = {level: each for level, each in headings.items() if level < before.tag} | {before.tag: words}
+            headings = {level: each for level, each in headings.items() if level < before.tag} | {
+                before.tag: words
+            }
             text.title = text.title or (words if before.tag == "h1" else None)
         elif words.strip():
-            paragraphs.append(re.sub(r"<!--.*?-->|</?[A-Za-z][^<>]*>", " ", words, flags=re.DOTALL) if token.type == "html_block" else words)
+            paragraphs.append(
+                re.sub(r"<!--.*?-->|</?[A-Za-z][^<>]*>", " ", words, flags=re.DOTALL)
+                if token.type == "html_block"
+                else words
+            )
     close()
     return text
 
@@ -107,7 +131,10 @@ def _records(member: Document, content: str, config: ReadConfig, notes: list[str
             wanted = [config.fields[role].casefold()] if role in config.fields else usual  # type: ignore[index]
             key = next((keys[each] for each in wanted if each in keys), None)
             if key is None and (role == "text" or role in config.fields):
-                raise member.error(place, f"there is no field '{wanted[0]}'. Name one of {', '.join(record)} in the config: {{fields: {{{role}: 'name'}}}}.")
+                raise member.error(
+                    place,
+                    f"there is no field '{wanted[0]}'. Name one of {', '.join(record)} in the config: {{fields: {{{role}: 'name'}}}}.",
+                )
             value = record.get(key)
             if isinstance(value, list) and all(isinstance(each, str) for each in value):
                 value = "\n\n".join(value)
@@ -134,7 +161,9 @@ def _objects(member: Document, content: str) -> Iterator[tuple[str, dict[Any, An
             parsed = orjson.loads(line) if line.strip() else []
         except orjson.JSONDecodeError as error:
             place = f"line {error.lineno if is_array else number}"
-            raise member.error(place, "this is not JSON, or the file is cut short. Give one object a line.") from None
+            raise member.error(
+                place, "this is not JSON, or the file is cut short. Give one object a line."
+            ) from None
         for item, record in enumerate(parsed if isinstance(parsed, list) else [parsed], 1):
             place = f"item {item}" if is_array else f"line {number}"
             if not isinstance(record, dict):

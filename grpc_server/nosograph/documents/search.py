@@ -1,3 +1,9 @@
 from nosograph.config import Config
-class DocumentsSearchConfig(Config): pass
-def search_documents(): pass
+
+
+class DocumentsSearchConfig(Config):
+    pass
+
+
+def search_documents():
+    pass

@@ -1,7 +1,6 @@
 """noso.ontology.load"""
 
 import hashlib
-import math
 from dataclasses import dataclass
 
 from nosograph import progress
@@ -9,7 +8,7 @@ from nosograph.context import Context
 from nosograph.errors import NosographError
 from nosograph.files import InputFile
 from nosograph.graph import Graph
-from nosograph.graph.edits import require_heap, delete_links, update_links, write_rows
+from nosograph.graph.edits import delete_links, require_heap, update_links, write_rows
 from nosograph.graph.snapshots import Selection
 from nosograph.mapping.store import describe_mappings_touching
 from nosograph.ontology.catalog import lock_ontologies

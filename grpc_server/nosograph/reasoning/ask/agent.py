@@ -6,16 +6,16 @@ from typing import Annotated, Literal
 from pydantic import Field, create_model
 
 from nosograph.llm.prompt import Answer, Prompt
-from nosograph.reasoning.ask import ontology_tools as links
-from nosograph.reasoning.ask import patient_tools as patient
-from nosograph.reasoning.ask import statement_tools as statements
-from nosograph.reasoning.ask.cypher import generated_cypher
-from nosograph.reasoning.ask.diagnosis_tools import diagnose
-from nosograph.reasoning.ask.document_tools import collections_of, documents
 from nosograph.reasoning.ask.inquiry import Inquiry, Tool
-from nosograph.reasoning.ask.question import Question
+from nosograph.reasoning.ask.language.linking import read_question
+from nosograph.reasoning.ask.language.paraphrases import link_paraphrases
+from nosograph.reasoning.ask.language.question import Question
 from nosograph.reasoning.ask.result import Declined, Forbidden, Result, concepts, joined, worded
-from nosograph.reasoning.ask.subgraph import subgraph
+from nosograph.reasoning.ask.tools import links, patient, statements
+from nosograph.reasoning.ask.tools.cypher import generated_cypher
+from nosograph.reasoning.ask.tools.diagnosis import diagnose, similar_diseases
+from nosograph.reasoning.ask.tools.documents import collections_of, documents
+from nosograph.reasoning.ask.tools.subgraph import subgraph
 
 ANSWER, DECLINE = "answer", "decline"
 ITEMS_SHOWN = 15
@@ -24,8 +24,14 @@ GRAPH_TOOLS: tuple[Tool, ...] = (
     *(links.phenotypes, links.absent_phenotypes, links.diseases, links.genes, links.inheritance, links.onset),
     *(links.mappings, links.parents, links.children, links.ancestors, links.descendants),
     *(links.under, links.both, links.either, links.without),
-    *(statements.describe, statements.synonyms, statements.cross_references, statements.is_a, statements.check),
-    *(statements.vector_search, diagnose, subgraph, generated_cypher),
+    *(
+        statements.describe,
+        statements.synonyms,
+        statements.cross_references,
+        statements.is_a,
+        statements.check,
+    ),
+    *(statements.vector_search, diagnose, similar_diseases, subgraph, generated_cypher),
 )
 PATIENT_TOOLS: tuple[Tool, ...] = (
     *(patient.patient_encounters, patient.patient_codes, patient.patient_phenotypes, patient.patient_sex),
@@ -42,7 +48,11 @@ tools cannot answer exactly what was asked, or it is about another patient than 
 
 def consult(inquiry: Inquiry, question: Question) -> Result:
     assert inquiry.llm
-    offered = (*GRAPH_TOOLS, *(PATIENT_TOOLS if inquiry.chart else ()), *([documents] if collections_of(inquiry) else ()))
+    offered = (
+        *GRAPH_TOOLS,
+        *(PATIENT_TOOLS if inquiry.chart else ()),
+        *([documents] if collections_of(inquiry) else ()),
+    )
     tools = {each.__name__: each for each in offered}
     instruction = _INSTRUCTION + "\n".join(map(_manual, offered))
     form = create_model(
@@ -56,7 +66,12 @@ def consult(inquiry: Inquiry, question: Question) -> Result:
     results: dict[str, Result] = {}
     seen: list[dict[str, object]] = []
     for number in range(1, inquiry.config.max_steps + 2):
-        data = {"question": inquiry.question, "concepts": named, "patient": patient_id, "results": seen.copy()}
+        data = {
+            "question": inquiry.question,
+            "concepts": named,
+            "patient": patient_id,
+            "results": seen.copy(),
+        }
         (choice,) = inquiry.llm.answer([Prompt(instruction, data, form)], "Choosing a tool")
         name, inputs = choice.model_dump().values()
         if name == DECLINE:
@@ -68,7 +83,7 @@ def consult(inquiry: Inquiry, question: Question) -> Result:
                 if not inputs or not results.keys() >= set(inputs):
                     raise Declined("An answer takes the numbers of results.")
                 return joined(inquiry.facts, [results[each] for each in inputs], inquiry.top_k)
-            result = results[f"#{number}"] = _called(inquiry, question, tools[name], inputs, results)
+            result = results[f"#{number}"] = _called(inquiry, tools[name], inputs, results)
             outcome = worded(inquiry.facts, result, ITEMS_SHOWN)[:CHARACTERS_SHOWN]
         except Forbidden:
             raise
@@ -84,7 +99,7 @@ def _manual(tool: Tool) -> str:
     return f"{tool.__name__}({', '.join(names)}): {inspect.getdoc(tool)}"
 
 
-def _called(inquiry: Inquiry, question: Question, tool: Tool, inputs: list[str], results: dict[str, Result]) -> Result:
+def _called(inquiry: Inquiry, tool: Tool, inputs: list[str], results: dict[str, Result]) -> Result:
     if tool in _TAKE_TEXT:
         return inquiry.call(tool, " ".join(inputs) or inquiry.question)
     try:
@@ -97,10 +112,11 @@ def _called(inquiry: Inquiry, question: Question, tool: Tool, inputs: list[str],
 def _linked(inquiry: Inquiry, text: str) -> Result:
     ids = []
     for name in text.split(";"):
-        read = Question(inquiry.context, inquiry.facts, name)
-        read.link_paraphrases()
-        if read.unknown or not read.mentions:
-            raise Declined(f"No concept is called '{name}'. Try vector_search.")
+        read = read_question(inquiry.facts, name)
+        link_paraphrases(inquiry.context, inquiry.facts, read)
+        # A model may copy a name with its id.
         typed = [each for each in read.mentions if each.is_id]
-        ids += [id_ for each in typed or read.mentions for id_ in each.ids or each.family]
+        if not typed and (read.unknown or not read.mentions):
+            raise Declined(f"No concept is called '{name}'. Try vector_search.")
+        ids += [id_ for each in typed or read.mentions for id_ in each.ids]
     return concepts(inquiry.facts, ids)

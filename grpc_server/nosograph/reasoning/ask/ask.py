@@ -2,25 +2,39 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 
 from nosograph.arguments import MAX_QUESTION_LENGTH, limit_length
 from nosograph.context import Context
 from nosograph.documents.catalog import require_collection
 from nosograph.reasoning.ask.agent import consult
-from nosograph.reasoning.ask.case_routes import CaseRoute
-from nosograph.reasoning.ask.concept_routes import ConceptRoute
-from nosograph.reasoning.ask.document_tools import collections_of, documents
 from nosograph.reasoning.ask.facts import Facts
-from nosograph.reasoning.ask.graph_routes import GraphRoute
 from nosograph.reasoning.ask.inquiry import AskConfig, Inquiry
-from nosograph.reasoning.ask.leftovers import guess_cues
-from nosograph.reasoning.ask.question import Question
+from nosograph.reasoning.ask.language.leftovers import guess_cues
+from nosograph.reasoning.ask.language.linking import read_question
+from nosograph.reasoning.ask.language.paraphrases import link_paraphrases
+from nosograph.reasoning.ask.language.question import Question
+from nosograph.reasoning.ask.language.vocabulary import Cue
 from nosograph.reasoning.ask.result import Declined, Forbidden, Result, evidence, listed, worded
+from nosograph.reasoning.ask.routes.cases import CohortRoute, StoryRoute
+from nosograph.reasoning.ask.routes.chains import ChainRoute
+from nosograph.reasoning.ask.routes.concepts import (
+    CodeRoute,
+    DescriptionRoute,
+    HierarchyRoute,
+    OwnRelationRoute,
+    PropertyRoute,
+)
+from nosograph.reasoning.ask.routes.graph import SearchRoute, WholeGraphRoute
+from nosograph.reasoning.ask.routes.pairs import PairRoute
+from nosograph.reasoning.ask.routes.record import RecordRoute
 from nosograph.reasoning.ask.scope import open_chart
-from nosograph.reasoning.ask.vocabulary import Cue
+from nosograph.reasoning.ask.tools.documents import collections_of, documents
 
-MOST_IDS = 100_000
+# The first that does not pass decides.
+ROUTES = (
+    *(CohortRoute, RecordRoute, StoryRoute, SearchRoute, WholeGraphRoute),
+    *(OwnRelationRoute, PairRoute, PropertyRoute, HierarchyRoute, CodeRoute, ChainRoute, DescriptionRoute),
+)
 
 
 @dataclass
@@ -45,16 +59,16 @@ def ask(context: Context, question: str, config: AskConfig) -> list[Reply]:
     except Declined as refusal:
         return [Reply(f"I cannot answer this from the graph. {refusal}", [], inquiry.steps, False, [])]
     answer = " ".join([worded(facts, result, inquiry.top_k), *inquiry.remarks])
-    return [Reply(answer, evidence(facts, result), inquiry.steps, True, list(islice(result.paths, MOST_IDS)))]
+    return [Reply(answer, evidence(facts, result), inquiry.steps, True, list(result.paths))]
 
 
 def _read(inquiry: Inquiry) -> Question:
-    question = Question(inquiry.context, inquiry.facts, inquiry.question)
+    question = read_question(inquiry.facts, inquiry.question)
     inquiry.chart = open_chart(inquiry, question)
     inquiry.top_k = question.take_limit() or inquiry.top_k
-    question.link_paraphrases()
-    guess_cues(inquiry.context, question)
-    inquiry.steps += [f"link('{each.text}'): {listed(each.ids or each.family, 5)}" for each in question.mentions]
+    link_paraphrases(inquiry.context, inquiry.facts, question)
+    guess_cues(inquiry.context, inquiry.facts, question)
+    inquiry.steps += [f"link('{each.text}'): {listed(each.ids, 5)}" for each in question.mentions]
     return question
 
 
@@ -76,10 +90,7 @@ def _answer(inquiry: Inquiry, question: Question) -> Result:
 
 
 def _routed(inquiry: Inquiry, question: Question) -> Result:
-    if result := CaseRoute(inquiry, question).answer() or GraphRoute(inquiry, question).answer():
-        return result
-    route = ConceptRoute(inquiry, question)
-    if not question.mentions:
-        route.serve(is_strict=True)
-        raise Declined("It names no concept of the graph.")
-    return route.answer()
+    for route in ROUTES:
+        if result := route(inquiry, question).answer():
+            return result
+    raise Declined("No tool answers it.")

@@ -13,7 +13,7 @@ from nosograph.mapping.predicates import IN_FORCE
 from nosograph.ontology.merge import label_of
 from nosograph.ontology.ontology import Ontology, census, open_ontology
 from nosograph.ontology.release import IS_A, Concept
-from nosograph.reasoning.ask.vocabulary import Cue
+from nosograph.reasoning.ask.language.vocabulary import Cue
 
 MATCHES = tuple(dict.fromkeys(IN_FORCE.values()))
 BUILT_IN = (IS_A, HAS, LACKS, CAUSES, *MATCHES)
@@ -73,7 +73,9 @@ class Facts:
     @cached_property
     def _links(self) -> list[tuple[_Links, _Links]]:
         types = (*BUILT_IN[1:], *self.own_types)
-        snapshots = (self._graph.snapshot(Selection(name, (), types, ("frequency",))) for name in self.ontologies)
+        snapshots = (
+            self._graph.snapshot(Selection(name, (), types, ("frequency",))) for name in self.ontologies
+        )
         return [each.derive(_by_ends, partial(_by_ends, each)) for each in snapshots]
 
     def ontology_of(self, id_: str) -> Ontology | None:

@@ -45,7 +45,9 @@ class _Deadline:
         if self.outer:
             self.outer.check()
         if time.monotonic() > self.at:
-            raise NosographError("The question was not answered in time. Raise the config key 'timeoutSeconds'.")
+            raise NosographError(
+                "The question was not answered in time. Raise the config key 'timeoutSeconds'."
+            )
 
     def show(self, line: str) -> None:
         if self.outer:

@@ -7,12 +7,14 @@ from nosograph.errors import NosographError
 from nosograph.patients.catalog import definition_of, list_sources
 from nosograph.patients.chart import Chart, FindingsConfig, UnknownPatient, read_chart
 from nosograph.reasoning.ask.inquiry import Inquiry
-from nosograph.reasoning.ask.question import Question, Token
+from nosograph.reasoning.ask.language.question import Question, Token
+from nosograph.reasoning.ask.language.vocabulary import Cue
 from nosograph.reasoning.ask.result import Forbidden
-from nosograph.reasoning.ask.vocabulary import Cue
 
 MOST_TRIED = 3
-_WORD = re.compile(r"""(?P<introduced>\b(?:patient|pt|mrn)\s+(?:id\s+)?\#?)?['"]?(?P<it>\w[^\s,;?!()"]*)""", re.IGNORECASE)
+_WORD = re.compile(
+    r"""(?P<introduced>\b(?:patient|pt|mrn)\s+(?:id\s+)?\#?)?['"]?(?P<it>\w[^\s,;?!()"]*)""", re.IGNORECASE
+)
 _TRAILING = re.compile(r"(?:['\u2019]s)?['.:]*$")
 
 
@@ -34,7 +36,7 @@ def open_chart(inquiry: Inquiry, question: Question) -> Chart | None:
             raise NosographError("Config key 'patientId' needs 'source'. noso.source.list() has the names.")
         for word, tokens, is_introduced in words:
             if word.casefold() == config.patient_id.casefold():
-                _mark(question, tokens)
+                _mark(tokens)
             elif is_introduced:
                 raise Forbidden("It names another patient than the config key 'patientId' does.")
         return _read(inquiry, source, config.patient_id)
@@ -46,7 +48,7 @@ def open_chart(inquiry: Inquiry, question: Question) -> Chart | None:
                 chart = _read(inquiry, source or "", spelling)
             except UnknownPatient:
                 continue
-            _mark(question, tokens)
+            _mark(tokens)
             return chart
         if is_introduced:
             raise Forbidden("The source has no such patient." if source else "Give the config key 'source'.")
@@ -59,22 +61,25 @@ def _read(inquiry: Inquiry, source: str, patient: str) -> Chart:
 
 def _possible_ids(inquiry: Inquiry, question: Question) -> Iterator[tuple[str, list[Token], bool]]:
     """Each word that may be an id, its tokens, and whether "patient" comes before it."""
-    given = inquiry.config.patient_id or ""
+    config = inquiry.config
     for found in _WORD.finditer(question.text):
         word, is_introduced = _TRAILING.sub("", found["it"]), bool(found["introduced"])
-        tokens = [each for each in question.tokens if found.start("it") <= each.start < found.end("it")]
-        # Ada is a person, and ADA a gene.
+        tokens = [
+            each
+            for each in question.tokens
+            if found.start("it") <= each.start < found.start("it") + len(word)
+        ]
+        # Ada is a person, and ADA a gene. Likewise P01 is a patient before it is a code.
         is_name = word.isalpha() and not word.isupper() and not question.has(Cue.GENE)
-        for mention in question.mentions.copy():
-            is_gene = mention.text in (word, found["it"]) and inquiry.facts.kind(mention.ids[0]) is Cue.GENE if mention.ids else False
-            if is_gene and is_name and (is_introduced or given or inquiry.config.source):
+        may_be_patient = is_introduced or config.source or config.patient_id
+        for mention in [each for each in question.mentions if question.tokens[each.at : each.end] == tokens]:
+            if (is_name and may_be_patient and mention.can_be(Cue.GENE)) or (is_introduced and mention.is_id):
                 question.release(mention)
-        is_free = any(each.is_free for each in tokens) and (is_introduced or not word.isdecimal())
-        if is_free and (word == given or not question.is_ordinary(word.casefold())):
+        is_odd = any(each.is_free and (word == config.patient_id or not each.is_ordinary) for each in tokens)
+        if is_odd and (is_introduced or not word.isdecimal()):
             yield word, tokens, is_introduced
 
 
-def _mark(question: Question, tokens: list[Token]) -> None:
+def _mark(tokens: list[Token]) -> None:
     for token in tokens:
         token.cue = Cue.PATIENT
-    question.names_patient = True

@@ -84,7 +84,8 @@ public final class NosographExtension extends ExtensionFactory<NosographExtensio
         throw new NosographException("The database is still starting. Try again in a moment.");
       }
       String user = call.securityContext().subject().executingUser();
-      return new Caller(server, imports, known, call.graphDatabaseAPI(), call.internalTransactionOrNull(), user);
+      return new Caller(
+          server, imports, known, call.graphDatabaseAPI(), call.internalTransactionOrNull(), user);
     }
 
     private void prepare(String database) {

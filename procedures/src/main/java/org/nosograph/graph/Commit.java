@@ -52,6 +52,7 @@ final class Commit {
 
   static Stream<String> propertiesReadBy(Selection selection) {
     return Stream.concat(
-        Stream.of(Schema.ID, selection.getOfChunks() ? Schema.COLLECTION : Schema.ONTOLOGY), selection.getPropertiesList().stream());
+        Stream.of(Schema.ID, selection.getOfChunks() ? Schema.COLLECTION : Schema.ONTOLOGY),
+        selection.getPropertiesList().stream());
   }
 }

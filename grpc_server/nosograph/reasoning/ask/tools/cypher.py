@@ -62,7 +62,10 @@ def cypher(inquiry: Inquiry, query: str) -> Result:
     outcome = inquiry.context.graph.read_guarded(query, MAX_ROWS, min(MAX_SECONDS, inquiry.seconds_left))
     if "refusal" in outcome:
         raise _Refused(outcome["refusal"])
-    rows = [", ".join(f"{name}: {_shown(value)}" for name, value in row.items())[:ROW_LENGTH] for row in outcome["rows"]]
+    rows = [
+        ", ".join(f"{name}: {_shown(value)}" for name, value in row.items())[:ROW_LENGTH]
+        for row in outcome["rows"]
+    ]
     if not rows:
         raise Declined("The query found nothing.")
     # A text that the query gives back is the model's own, unless the query also looks it up.
@@ -80,7 +83,11 @@ def cypher(inquiry: Inquiry, query: str) -> Result:
 
 
 def _is_made_up(literal: re.Match[str], query: str, rows: list[str]) -> bool:
-    is_looked_up = re.search(r"(?:[:=<>]|\bCONTAINS|\b(?:STARTS|ENDS) WITH|\bIN \[[^\]]*)\s*(?:\w+\()?$", query[: literal.start()], re.IGNORECASE)
+    is_looked_up = re.search(
+        r"(?:[:=<>]|\bCONTAINS|\b(?:STARTS|ENDS) WITH|\bIN \[[^\]]*)\s*(?:\w+\()?$",
+        query[: literal.start()],
+        re.IGNORECASE,
+    )
     text = literal[0][1:-1]
     return not is_looked_up and any(map(str.isalpha, text)) and any(text in row for row in rows)
 

@@ -45,13 +45,17 @@ def subgraph(inquiry: Inquiry, *named: Result) -> Result:
         for link in links
     ]
     edges += [(at, id_, 0.01) for at, each in enumerate(anchors) for id_ in each]
-    prizes: dict[object, float] = dict(zip(others, PRIZES, strict=False)) | dict.fromkeys(range(len(anchors)), NAMED_PRIZE)
+    prizes: dict[object, float] = dict(zip(others, PRIZES, strict=False)) | dict.fromkeys(
+        range(len(anchors)), NAMED_PRIZE
+    )
     reached, rows = prized_tree(0, prizes, edges)
     tree = [links[row] for row in rows if row < len(links)]
     if not tree or not set(range(len(anchors))) <= set(reached):
         raise Declined(f"No path of up to {2 * HOPS} links joins these concepts.")
     if inquiry.llm:
-        tree = [tree[at] for at in choose(inquiry.llm, inquiry.question, [stated(facts, each) for each in tree])]
+        tree = [
+            tree[at] for at in choose(inquiry.llm, inquiry.question, [stated(facts, each) for each in tree])
+        ]
         if not tree:
             raise Declined("The links around these concepts do not answer it.")
     return Result(
@@ -83,13 +87,19 @@ def _neighbourhood(anchors: Sequence[list[str]], around: Callable[[str], list[Li
         weights.update(reached)
         visitors.update(reached.keys())
     best = sorted(weights, key=lambda id_: (-visitors[id_], -weights[id_], id_))[:NODES]
-    kept = [*(id_ for each in anchors for id_ in each), *best, *(way for id_ in best for way in sorted(came_from.get(id_, ())))]
+    kept = [
+        *(id_ for each in anchors for id_ in each),
+        *best,
+        *(way for id_ in best for way in sorted(came_from.get(id_, ()))),
+    ]
     return {id_: at for at, id_ in enumerate(dict.fromkeys(kept))}
 
 
 def _likeness(inquiry: Inquiry, facts: Facts, nodes: dict[str, int], links: Sequence[Link]) -> np.ndarray:
     # Straight to the encoder: which names were cached would tell what was asked.
-    vectors = inquiry.context.resources.encoder().embed([inquiry.question, *(facts.concept(each).name or each for each in nodes)])
+    vectors = inquiry.context.resources.encoder().embed(
+        [inquiry.question, *(facts.concept(each).name or each for each in nodes)]
+    )
     ends = np.array([(nodes[each.start], nodes[each.end]) for each in links]).T
     adjacency = sparse.csr_array((np.ones(len(links)), tuple(ends)), shape=(len(nodes), len(nodes)))
     scores: np.ndarray = convolution(adjacency) @ (vectors[1:] @ vectors[0])

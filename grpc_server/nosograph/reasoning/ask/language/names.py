@@ -14,7 +14,7 @@ from nosograph import progress
 from nosograph.mapping.decision.lexicon import CONTRARY_PREFIXES
 from nosograph.ontology.ontology import Ontology
 from nosograph.reasoning.ask.facts import Facts, kind_of
-from nosograph.reasoning.ask.vocabulary import EVERYDAY_NAMES, WORDS, Cue, cue_of
+from nosograph.reasoning.ask.language.vocabulary import EVERYDAY_NAMES, WORDS, Cue, cue_of
 from nosograph.retrieval.names import Kind, Name, Names
 from nosograph.retrieval.trigrams import plain
 from nosograph.text.tokens import LETTER_A
@@ -55,7 +55,12 @@ def _sound(word: str) -> str:
 _ABNORMAL, _SYNDROME = stems_of("abnormality"), stems_of("syndrome")
 # What people leave out of a name, by the kind of concept: "the liver", "X-linked", "Marfan".
 _LEFT_OUT = {
-    Cue.PHENOTYPE: (_ABNORMAL, (*_ABNORMAL, *stems_of("system")), stems_of("system"), stems_of("inheritance")),
+    Cue.PHENOTYPE: (
+        _ABNORMAL,
+        (*_ABNORMAL, *stems_of("system")),
+        stems_of("system"),
+        stems_of("inheritance"),
+    ),
     Cue.DISEASE: (_SYNDROME, _ABNORMAL),
 }
 _EVERYDAY = {_bag(stems_in(name.split())): names for name, names in EVERYDAY_NAMES.items()}
@@ -94,7 +99,9 @@ class _Index:
         names = same if same or exactly else [each for each in names if not each.text.isupper()]
         if names and self.kind is not Cue.DISEASE:
             # The broader concept claims less.
-            names = [min(names, key=lambda each: (-each.kind.weight, len(self.ontology.ancestors(each.concept))))]
+            names = [
+                min(names, key=lambda each: (-each.kind.weight, len(self.ontology.ancestors(each.concept))))
+            ]
         return [self.ontology.concepts[each].id for each in sorted({each.concept for each in names})]
 
     def beginning_with(self, stems: Stems) -> list[str]:
@@ -113,7 +120,9 @@ class NameFinder:
 
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
-        self._indexes = [each.snapshot.derive(_Index, partial(_Index, each)) for each in facts.ontologies.values()]
+        self._indexes = [
+            each.snapshot.derive(_Index, partial(_Index, each)) for each in facts.ontologies.values()
+        ]
 
     def named(self, words: Sequence[str], stems: Stems) -> list[str]:
         """With the concepts of other ontologies that have the same title."""
@@ -142,7 +151,9 @@ class NameFinder:
         for kind, endings in _LEFT_OUT.items():
             for ending in endings if kind is Cue.PHENOTYPE or may_be_eponym else ():
                 whole = (*(bare if kind is Cue.DISEASE else stems), *ending)
-                if found := [id_ for each in self._indexes if each.kind is kind for id_ in each.find((), whole)]:
+                if found := [
+                    id_ for each in self._indexes if each.kind is kind for id_ in each.find((), whole)
+                ]:
                     return found
         return []
 
@@ -168,9 +179,13 @@ class NameFinder:
         ]
         for index in self._indexes:
             if index.kind is not Cue.GENE:
-                for alike, distance, _ in extract(sound, index.sounds.keys(), scorer=OSA.distance, score_cutoff=slips):
+                for alike, distance, _ in extract(
+                    sound, index.sounds.keys(), scorer=OSA.distance, score_cutoff=slips
+                ):
                     right = index.sounds[alike]
-                    rivals.append((min(distance + 0.5, OSA.distance(word, right)), -index.words[right], right))
+                    rivals.append(
+                        (min(distance + 0.5, OSA.distance(word, right)), -index.words[right], right)
+                    )
         prefix = next((each for each in _OPPOSED if word.startswith(each)), word[0])
         return next((right for *_, right in sorted(rivals) if right.startswith(prefix)), word)
 

@@ -2,6 +2,9 @@
 
 from enum import StrEnum, auto
 
+from nosograph.mapping.decision.lexicon import QUALIFIERS
+from nosograph.text.tokens import word_set
+
 
 class Cue(StrEnum):
     DISEASE = auto()
@@ -181,10 +184,10 @@ _INFLECTIONS = (
     ("s", ""), ("es", ""), ("ies", "y"), ("d", ""), ("ed", ""), ("ied", "y"), ("ing", ""), ("ing", "e"), ("ly", "")
 )  # fmt: skip
 
-AUXILIARIES = frozenset("is are was were do does did has have can could would will might may isnt doesnt".split())
-NUMBERS = {
-    word: value for value, word in enumerate("two three four five six seven eight nine ten".split(), 2)
-} | {"twenty": 20}
+KINDS = DISEASE, PHENOTYPE, GENE, CODE = Cue.DISEASE, Cue.PHENOTYPE, Cue.GENE, Cue.CODE
+QUALIFYING = word_set(QUALIFIERS)
+AUXILIARIES = word_set("is are was were do does did has have can could would will might may isnt doesnt")
+NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 
 # Everyday names that ontologies lack, or give to something narrower than people mean.
 EVERYDAY_NAMES = {

@@ -3,9 +3,11 @@
 import numpy as np
 
 from nosograph.context import Context
-from nosograph.reasoning.ask.question import KINDS, QUALIFYING, Question
+from nosograph.reasoning.ask.facts import Facts
+from nosograph.reasoning.ask.language.names import NameFinder
+from nosograph.reasoning.ask.language.question import Question
+from nosograph.reasoning.ask.language.vocabulary import AUXILIARIES, KINDS, QUALIFYING, WORDS, Cue, cue_of
 from nosograph.reasoning.ask.result import Declined
-from nosograph.reasoning.ask.vocabulary import AUXILIARIES, WORDS, Cue, cue_of
 from nosograph.text.tokens import word_set
 
 SAME_MEANING = 0.6
@@ -17,16 +19,24 @@ _BEFORE_A_THING = word_set("of with and or for in about have has cause causes wh
 _ARTICLES = word_set("a an the")
 
 
-def guess_cues(context: Context, question: Question) -> None:
+def guess_cues(context: Context, facts: Facts, question: Question) -> None:
     """A word that means nearly what a cue means is that cue."""
-    tokens = [each for at in question.unknown if (each := question.tokens[at]).text.isalpha() and each.text.islower()]
+    tokens = [
+        each
+        for at in question.unknown
+        if (each := question.tokens[at]).text.isalpha() and each.text.islower()
+    ]
     if not tokens:
         return
     encoder = context.resources.encoder()
     known = context.resources.loaded.get(guess_cues, lambda: encoder.embed(_KNOWN))
     for token, cosines in zip(tokens, encoder.embed([each.word for each in tokens]) @ known.T, strict=True):
         cue = cue_of(_KNOWN[int(np.argmax(cosines))])
-        if cosines.max() >= SAME_MEANING and cue in _GUESSED and not question.names.is_in_a_name(token.word):
+        if (
+            cosines.max() >= SAME_MEANING
+            and cue in _GUESSED
+            and not NameFinder(facts).is_in_a_name(token.word)
+        ):
             token.cue = cue
 
 
@@ -45,7 +55,11 @@ def passed_over(question: Question, is_strict: bool = False) -> list[str]:
 
 def _may_be_the_subject(question: Question, at: int) -> bool:
     token = question.tokens[at]
-    if not token.word.isalpha() or token.number or (at and token.text[0].isupper() and not question.text.isupper()):
+    if (
+        not token.word.isalpha()
+        or token.number
+        or (at and token.text[0].isupper() and not question.text.isupper())
+    ):
         return True
     if token.word.endswith("ly"):
         return False
@@ -54,8 +68,10 @@ def _may_be_the_subject(question: Question, at: int) -> bool:
     if after and after.cue is Cue.DISEASE and not after.word.endswith("s"):
         return True
     if after and after.cue in KINDS:
-        return not question.is_ordinary(token.word)
-    if before and (before.word in _BEFORE_A_THING or (before is question.tokens[0] and before.word in AUXILIARIES)):
+        return not token.is_ordinary
+    if before and (
+        before.word in _BEFORE_A_THING or (before is question.tokens[0] and before.word in AUXILIARIES)
+    ):
         return True
     is_verb = token.word.endswith(("ing", "ed")) or bool(before and (before.cue in KINDS or before.taken))
     return any(each.at == at + 1 for each in question.mentions) and not is_verb

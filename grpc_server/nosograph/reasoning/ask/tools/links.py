@@ -1,4 +1,4 @@
-"""Tools that follow the graph's links. A tool's first line describes it to a language model."""
+"""Tools that follow the graph's links."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -8,8 +8,8 @@ from nosograph.mapping.predicates import BROAD, EXACT, IN_FORCE
 from nosograph.ontology.release import IS_A, prefix_of
 from nosograph.reasoning.ask.facts import MATCHES, Facts, Link, Path
 from nosograph.reasoning.ask.inquiry import Inquiry
+from nosograph.reasoning.ask.language.vocabulary import Cue
 from nosograph.reasoning.ask.result import Declined, Result, counted, percent
-from nosograph.reasoning.ask.vocabulary import Cue
 
 INHERITANCE, ONSET = "HP:0000005", "HP:0003674"
 IMPLYING = (IN_FORCE[EXACT], IN_FORCE[BROAD])
@@ -38,7 +38,9 @@ def _across(id_: str, links: Iterable[Link]) -> Reached:
 
 def _require(facts: Facts, given: Result, *kinds: Cue) -> None:
     if given.paths and not any(facts.kind(each) in kinds for each in given.paths):
-        raise Declined(f"This is known only of a {' or a '.join(kinds)}, and the graph has none by that name.")
+        raise Declined(
+            f"This is known only of a {' or a '.join(kinds)}, and the graph has none by that name."
+        )
 
 
 def phenotypes(inquiry: Inquiry, given: Result) -> Result:
@@ -46,7 +48,9 @@ def phenotypes(inquiry: Inquiry, given: Result) -> Result:
     facts = inquiry.facts
     _require(facts, given, Cue.DISEASE)
     annotated = {id_: facts.leaving(id_, HAS) for id_ in given.paths}
-    findings = {id_: [each for each in links if facts.is_finding(each.end)] for id_, links in annotated.items()}
+    findings = {
+        id_: [each for each in links if facts.is_finding(each.end)] for id_, links in annotated.items()
+    }
     result = _followed(given, "phenotype", "of", lambda id_: _across(id_, findings[id_]))
     if given.noun or len(given.paths) > 3:
         return result
@@ -62,13 +66,23 @@ def phenotypes(inquiry: Inquiry, given: Result) -> Result:
 def absent_phenotypes(inquiry: Inquiry, given: Result) -> Result:
     """The findings that diseases are known not to have."""
     _require(inquiry.facts, given, Cue.DISEASE)
-    return _followed(given, "phenotype", "known to be absent in", lambda id_: _across(id_, inquiry.facts.leaving(id_, LACKS)))
+    return _followed(
+        given,
+        "phenotype",
+        "known to be absent in",
+        lambda id_: _across(id_, inquiry.facts.leaving(id_, LACKS)),
+    )
 
 
 def _traits(facts: Facts, given: Result, root: str, noun: str) -> Result:
     _require(facts, given, Cue.DISEASE)
     terms = facts.below(root)
-    result = _followed(given, noun, "for", lambda id_: _across(id_, (each for each in facts.leaving(id_, HAS) if each.end in terms)))
+    result = _followed(
+        given,
+        noun,
+        "for",
+        lambda id_: _across(id_, (each for each in facts.leaving(id_, HAS) if each.end in terms)),
+    )
     if not result.paths:
         raise Declined(f"No {noun} is recorded for that disease.")
     return result
@@ -99,32 +113,47 @@ def diseases(inquiry: Inquiry, given: Result) -> Result:
     direct = sum(len(path) == 1 for path in result.paths.values())
     if given.noun or direct == len(result.paths):
         return result
-    return replace(result, remark=f"Of these, {direct:,} have the term itself, and the others a more specific one.")
+    return replace(
+        result, remark=f"Of these, {direct:,} have the term itself, and the others a more specific one."
+    )
 
 
 def diseases_lacking(inquiry: Inquiry, given: Result) -> Result:
     """The diseases that are known not to have a phenotype."""
-    return _followed(given, "disease", "known to lack", lambda id_: _across(id_, inquiry.facts.arriving(id_, LACKS)))
+    return _followed(
+        given, "disease", "known to lack", lambda id_: _across(id_, inquiry.facts.arriving(id_, LACKS))
+    )
 
 
 def genes(inquiry: Inquiry, given: Result) -> Result:
     """The genes of diseases."""
     _require(inquiry.facts, given, Cue.DISEASE)
-    return _followed(given, "gene", "associated with", lambda id_: _across(id_, inquiry.facts.arriving(id_, CAUSES)))
+    return _followed(
+        given, "gene", "associated with", lambda id_: _across(id_, inquiry.facts.arriving(id_, CAUSES))
+    )
 
 
 def mappings(inquiry: Inquiry, given: Result) -> Result:
     """The HPO terms that codes are mapped to, or the codes that are mapped to a term."""
     facts = inquiry.facts
-    result = _followed(given, "mapping", "in force for", lambda id_: _across(id_, facts.leaving(id_, *MATCHES) + facts.arriving(id_, *MATCHES)))
+    result = _followed(
+        given,
+        "mapping",
+        "in force for",
+        lambda id_: _across(id_, facts.leaving(id_, *MATCHES) + facts.arriving(id_, *MATCHES)),
+    )
     if not result.paths:
         return replace(result, remark="noso.map.stream gives candidates.")
-    return replace(result, paths=dict(sorted(result.paths.items(), key=lambda each: MATCHES.index(each[1][0].type))))
+    return replace(
+        result, paths=dict(sorted(result.paths.items(), key=lambda each: MATCHES.index(each[1][0].type)))
+    )
 
 
 def implied_phenotypes(inquiry: Inquiry, given: Result) -> Result:
     """The phenotypes that a patient with these codes has."""
-    return _followed(given, "phenotype", "implied by", lambda id_: _across(id_, inquiry.facts.leaving(id_, *IMPLYING)))
+    return _followed(
+        given, "phenotype", "implied by", lambda id_: _across(id_, inquiry.facts.leaving(id_, *IMPLYING))
+    )
 
 
 def parents(inquiry: Inquiry, given: Result) -> Result:
@@ -134,7 +163,9 @@ def parents(inquiry: Inquiry, given: Result) -> Result:
 
 def children(inquiry: Inquiry, given: Result) -> Result:
     """The concepts directly below."""
-    return _followed(given, "direct subtype", "of", lambda id_: _across(id_, inquiry.facts.arriving(id_, IS_A)))
+    return _followed(
+        given, "direct subtype", "of", lambda id_: _across(id_, inquiry.facts.arriving(id_, IS_A))
+    )
 
 
 def ancestors(inquiry: Inquiry, given: Result) -> Result:
@@ -178,13 +209,23 @@ def from_ontology(_: Inquiry, given: Result, ontology: str) -> Result:
 
 def by_frequency(_: Inquiry, given: Result, least: float, most: float) -> Result:
     paths = {
-        id_: path for id_, path in given.paths.items() if path[0].frequency and least <= path[0].frequency <= most
+        id_: path
+        for id_, path in given.paths.items()
+        if path[0].frequency and least <= path[0].frequency <= most
     }
     unstated = sum(not path[0].frequency for path in given.paths.values())
     result = _narrowed(given, paths, f"in {percent(least)} to {percent(most)} of cases", given)
-    return replace(result, remark=f"No frequency is stated for {counted(unstated, 'other')}." if unstated else "")
+    return replace(
+        result, remark=f"No frequency is stated for {counted(unstated, 'other')}." if unstated else ""
+    )
 
 
 def _narrowed(given: Result, paths: dict[str, Path], condition: str, other: Result) -> Result:
     subjects = (*given.subjects, *other.subjects)
-    return Result(paths, f"{given.about} {condition}", given.noun or "concept", subjects, records=[*given.records, *other.records])
+    return Result(
+        paths,
+        f"{given.about} {condition}",
+        given.noun or "concept",
+        subjects,
+        records=[*given.records, *other.records],
+    )

@@ -8,7 +8,9 @@ from nosograph.reasoning.ask.result import Declined, Result
 
 
 def collections_of(inquiry: Inquiry) -> list[str]:
-    return [inquiry.config.collection] if inquiry.config.collection else collection_names(inquiry.context.graph)
+    return (
+        [inquiry.config.collection] if inquiry.config.collection else collection_names(inquiry.context.graph)
+    )
 
 
 def documents(inquiry: Inquiry, text: str) -> Result:

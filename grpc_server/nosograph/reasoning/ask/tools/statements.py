@@ -5,12 +5,11 @@ from dataclasses import replace
 from itertools import islice
 
 from nosograph.diagnosis.knowledge import CAUSES, HAS, LACKS
-from nosograph.ontology.search import SearchConfig, search
 from nosograph.ontology.release import IS_A
+from nosograph.ontology.search import SearchConfig, search
 from nosograph.reasoning.ask.facts import MATCHES, Facts, Link, Path
 from nosograph.reasoning.ask.inquiry import Inquiry
 from nosograph.reasoning.ask.result import MOST_LISTED, Declined, Result, counted, drawn, listed, stated
-from nosograph.reasoning.ask.vocabulary import Cue
 
 MOST_DESCRIBED = 4
 MOST_PATHS = 5
@@ -26,7 +25,9 @@ def describe(inquiry: Inquiry, given: Result) -> Result:
     for id_ in ids:
         concept, ontology, kind = facts.concept(id_), facts.ontology_of(id_), facts.kind(id_)
         retired = "retired " if concept.obsolete else ""
-        sentences.append(f"{facts.named(id_)} is a {retired}{kind} of {ontology.name if ontology else 'the graph'}.")
+        sentences.append(
+            f"{facts.named(id_)} is a {retired}{kind} of {ontology.name if ontology else 'the graph'}."
+        )
         if concept.definition:
             sentences.append(concept.definition)
             records.append(f"{drawn(facts, id_, ())} definition: {concept.definition}")
@@ -41,11 +42,20 @@ def describe(inquiry: Inquiry, given: Result) -> Result:
             (f"It has {counted(len(findings), 'phenotype')}:", findings),
         ):
             if links:
-                sentences.append(f"{heading} {listed([facts.named(each.other(id_)) for each in links], LEADING)}.")
+                sentences.append(
+                    f"{heading} {listed([facts.named(each.other(id_)) for each in links], LEADING)}."
+                )
                 records += [drawn(facts, id_, [each]) for each in links[:LEADING]]
     if not ids:
         raise Declined("There is no such concept.")
-    return Result({id_: given.paths[id_] for id_ in ids}, given.about, given.noun, tuple(ids), " ".join(sentences), records=records)
+    return Result(
+        {id_: given.paths[id_] for id_ in ids},
+        given.about,
+        given.noun,
+        tuple(ids),
+        " ".join(sentences),
+        records=records,
+    )
 
 
 def synonyms(inquiry: Inquiry, given: Result) -> Result:
@@ -73,13 +83,21 @@ def _values(facts: Facts, given: Result, *fields: str) -> Result:
 def is_a(inquiry: Inquiry, narrower: Result, broader: Result) -> Result:
     """Whether the first input is a kind of the second."""
     facts = inquiry.facts
-    for verdict, lower, upper in (("Yes.", narrower, broader), ("No, it is the other way round.", broader, narrower)):
+    for verdict, lower, upper in (
+        ("Yes.", narrower, broader),
+        ("No, it is the other way round.", broader, narrower),
+    ):
         for start in lower.paths:
             for end, path in facts.above(start).items():
                 if end in upper.paths:
-                    text = " ".join(stated(facts, link) for link in reversed(path)) or f"Both name {facts.named(end)}."
+                    text = (
+                        " ".join(stated(facts, link) for link in reversed(path))
+                        or f"Both name {facts.named(end)}."
+                    )
                     return _verdict(f"{verdict} {text}", {end: path}, narrower, broader)
-    return _verdict(f"No. The graph does not have {narrower.phrase} under {broader.phrase}.", {}, narrower, broader)
+    return _verdict(
+        f"No. The graph does not have {narrower.phrase} under {broader.phrase}.", {}, narrower, broader
+    )
 
 
 def check(inquiry: Inquiry, first: Result, second: Result) -> Result:
@@ -98,11 +116,21 @@ def check(inquiry: Inquiry, first: Result, second: Result) -> Result:
             if any(link.end in facts.above(term) for term in other.paths)
         ][:MOST_PATHS]
         if broader:
-            text = "Not as such. The graph has only a broader term: " + " ".join(stated(facts, each) for each in broader)
+            text = "Not as such. The graph has only a broader term: " + " ".join(
+                stated(facts, each) for each in broader
+            )
         return _verdict(text, {each.end: (each,) for each in broader}, first, second)
-    verdict = "The sources disagree." if holding and denying and len(holding[0]) == 1 else "Yes." if holding else "No."
+    verdict = (
+        "The sources disagree."
+        if holding and denying and len(holding[0]) == 1
+        else "Yes."
+        if holding
+        else "No."
+    )
     shown = holding[:MOST_PATHS] + denying[:MOST_PATHS]
-    text = " ".join(dict.fromkeys(stated(facts, link) for path in shown for link in path if link.type != IS_A))
+    text = " ".join(
+        dict.fromkeys(stated(facts, link) for path in shown for link in path if link.type != IS_A)
+    )
     if any(link.type == IS_A for path in shown for link in path):
         text += " The hierarchy, shown in the evidence, joins these to what was asked."
     records = [drawn(facts, path[0].start, path) for path in holding + denying]
@@ -115,7 +143,9 @@ def _joins(facts: Facts, starts: Result, ends: Result) -> Iterator[Path]:
     above = {id_: path for each in ends.paths for id_, path in facts.above(each).items()}
 
     def annotations(disease: str, *before: Link) -> Iterator[Path]:
-        yield from ((*before, link, *below[link.end]) for link in facts.leaving(disease, HAS) if link.end in below)
+        yield from (
+            (*before, link, *below[link.end]) for link in facts.leaving(disease, HAS) if link.end in below
+        )
 
     for start in starts.paths:
         yield from annotations(start)
@@ -153,3 +183,19 @@ def vector_search(inquiry: Inquiry, text: str, *ontologies: str) -> Result:
         raise Declined("No concept's name is close to those words.")
     records = [f"{drawn(inquiry.facts, each.id, ())} scores {each.score:.2f}" for each in hits]
     return Result({each.id: () for each in hits}, f"close in meaning to '{text}'", "concept", records=records)
+
+
+def ontologies(inquiry: Inquiry, *names: str) -> Result:
+    rows = [
+        f"{name}, with {len(each.concepts):,} concepts of which {len(each.live):,} are not obsolete"
+        for name, each in inquiry.facts.ontologies.items()
+        if name in names or not names
+    ]
+    if not rows:
+        raise Declined("No ontology is loaded.")
+    return Result({}, text=f"The graph has {listed(rows, len(rows))}.", records=rows)
+
+
+def without_verdict(result: Result) -> Result:
+    """For a question that a bare yes or no would not fit."""
+    return replace(result, text=result.text.removeprefix("Yes. ").removeprefix("No. "))

@@ -9,10 +9,10 @@ from nosograph.patients.cohort import CohortConfig, cohort
 from nosograph.patients.linking import Code, Link
 from nosograph.patients.phenotypes import evidence, findings_of
 from nosograph.patients.sources.entry import NEGATED, PRESENT, UNCERTAIN, VOID
-from nosograph.reasoning.ask.diagnosis_tools import diagnose
 from nosograph.reasoning.ask.inquiry import Inquiry
-from nosograph.reasoning.ask.ontology_tools import phenotypes, without
 from nosograph.reasoning.ask.result import MOST_LISTED, Declined, Result, concepts, counted, listed
+from nosograph.reasoning.ask.tools.diagnosis import differential
+from nosograph.reasoning.ask.tools.links import phenotypes, without
 
 _SAID = {PRESENT: "", UNCERTAIN: ", uncertain", NEGATED: ", ruled out"}
 
@@ -41,7 +41,9 @@ def _rows(chart: Chart) -> list[str]:
 
 
 def _reason(inquiry: Inquiry, encounter: Encounter, code: Code, link: Link) -> str:
-    return f"{evidence(encounter.id, encounter.start, code, link)} ({inquiry.facts.concept(link.concept).name})"
+    return (
+        f"{evidence(encounter.id, encounter.start, code, link)} ({inquiry.facts.concept(link.concept).name})"
+    )
 
 
 def _said(inquiry: Inquiry, noun: str, items: list[str]) -> str:
@@ -74,7 +76,9 @@ def patient_codes(inquiry: Inquiry) -> Result:
     items = list(dict.fromkeys(code for each in chart.encounters for code in _codes(each)))
     ids = (code.id for each in chart.encounters for code, assertion in each.codes if assertion == PRESENT)
     about = f"of patient {chart.patient}"
-    return Result(dict.fromkeys(ids, ()), about, "code", text=_said(inquiry, "code", items), records=_rows(chart))
+    return Result(
+        dict.fromkeys(ids, ()), about, "code", text=_said(inquiry, "code", items), records=_rows(chart)
+    )
 
 
 def patient_phenotypes(inquiry: Inquiry) -> Result:
@@ -84,7 +88,11 @@ def patient_phenotypes(inquiry: Inquiry) -> Result:
         raise Declined("HPO is not loaded.")
     findings = {hpo.concepts[each.term].id: each for each in findings_of(chart, hpo)}
     present = [id_ for id_, each in findings.items() if each.assertion == PRESENT]
-    others = [inquiry.facts.named(id_) + _SAID[each.assertion] for id_, each in findings.items() if id_ not in present]
+    others = [
+        inquiry.facts.named(id_) + _SAID[each.assertion]
+        for id_, each in findings.items()
+        if id_ not in present
+    ]
     return Result(
         dict.fromkeys(present, ()),
         f"of patient {chart.patient}",
@@ -115,7 +123,9 @@ def patient_has(inquiry: Inquiry, given: Result) -> Result:
             for code, assertion in (*encounter.codes, *encounter.mentions):
                 # Who lacks a thing may still have something else of its kind.
                 links = [each for each in code.links if wanted != NEGATED or each.predicate != BROAD]
-                if assertion == wanted and (link := next((each for each in links if each.concept in ids), None)):
+                if assertion == wanted and (
+                    link := next((each for each in links if each.concept in ids), None)
+                ):
                     yield encounter, code, link
 
     for assertion, ids, opening in (
@@ -131,12 +141,19 @@ def patient_has(inquiry: Inquiry, given: Result) -> Result:
                 text=f"{opening.format(chart.patient)} {listed(list(dict.fromkeys(items)), MOST_LISTED)}.",
                 records=[_reason(inquiry, *each) for each in found],
             )
-    unmapped = {code.id for each in chart.encounters for code, _ in each.codes if len(code.links) < 2 and not any(link.concept.startswith("HP:") for link in code.links)}
+    unmapped = {
+        code.id
+        for each in chart.encounters
+        for code, _ in each.codes
+        if len(code.links) < 2 and not any(link.concept.startswith("HP:") for link in code.links)
+    }
     return Result(
         {},
         subjects=given.subjects,
         text=f"No. The record of patient {chart.patient} does not show {given.phrase}.",
-        remark=f"It has {counted(len(unmapped), 'code')} with no phenotype mapped: see the evidence." if unmapped else "",
+        remark=f"It has {counted(len(unmapped), 'code')} with no phenotype mapped: see the evidence."
+        if unmapped
+        else "",
         records=_rows(chart),
     )
 
@@ -146,15 +163,21 @@ def patient_diagnose(inquiry: Inquiry, among: Result | None = None) -> Result:
     observed = patient_phenotypes(inquiry)
     hpo = inquiry.facts.hpo
     assert hpo
-    denied = (hpo.concepts[each.term].id for each in findings_of(_chart(inquiry), hpo) if each.assertion == NEGATED)
-    return diagnose(inquiry, observed, concepts(inquiry.facts, denied), among)
+    denied = (
+        hpo.concepts[each.term].id for each in findings_of(_chart(inquiry), hpo) if each.assertion == NEGATED
+    )
+    return differential(inquiry, observed, concepts(inquiry.facts, denied), _chart(inquiry).sex, among)
 
 
 def patient_lacks(inquiry: Inquiry, among: Result) -> Result:
     """The phenotypes of diseases that the patient's record does not show."""
     own = patient_phenotypes(inquiry)
     implied = {id_: () for each in own.paths for id_ in inquiry.facts.above(each)}
-    return without(inquiry, phenotypes(inquiry, among), replace(own, paths=dict(implied), about="on the patient's record"))
+    return without(
+        inquiry,
+        phenotypes(inquiry, among),
+        replace(own, paths=dict(implied), about="on the patient's record"),
+    )
 
 
 def patients_with(inquiry: Inquiry, source: str, given: Result) -> Result:
@@ -163,7 +186,9 @@ def patients_with(inquiry: Inquiry, source: str, given: Result) -> Result:
         for each in cohort(inquiry.context, source, id_, CohortConfig()):
             members.setdefault(each.patient_id, []).extend(each.evidence)
     records = [f"{patient}: {'; '.join(dict.fromkeys(reasons))}" for patient, reasons in members.items()]
-    return Result(dict.fromkeys(members, ()), f"with {given.phrase}", "patient", given.subjects, records=records)
+    return Result(
+        dict.fromkeys(members, ()), f"with {given.phrase}", "patient", given.subjects, records=records
+    )
 
 
 def worded_cohort(inquiry: Inquiry, source: str, cohort: Result) -> Result:

@@ -1,0 +1,171 @@
+"""Cuts a question into tokens, and finds its concepts and cues."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from nosograph import progress
+from nosograph.errors import NosographError
+from nosograph.ontology.identifiers import prefix_key
+from nosograph.reasoning.ask.facts import Facts, kind_of
+from nosograph.reasoning.ask.language.names import NameFinder, stems_in, words_of
+from nosograph.reasoning.ask.language.question import STOPS, Mention, Question, Token
+from nosograph.reasoning.ask.language.vocabulary import (
+    AUXILIARIES,
+    KINDS,
+    LONGEST_PHRASE,
+    QUALIFYING,
+    Cue,
+    cue_of,
+)
+from nosograph.text.tokens import LETTER_A
+
+LONGEST_NAME = 20
+SHORTEST_FAMILY_NAME = 4
+_SPACED_PREFIX = r"(?i:OMIM|MIM|ORPHA|Orphanet|HPO?)"
+_TOKEN = re.compile(
+    rf"""(?P<id>https?://\S*\w
+        | {_SPACED_PREFIX}[ :_\#]*\d\d+
+        | [A-Za-z][\w-]*(?::|_(?=\d))[\w.-]*\d[\w.-]*(?<![.-])
+        | [A-Za-z]\d[\dA-Za-z](?:-[A-Za-z]\d\w|\.?\w{{1,4}})?\b)
+    | (?P<icd>(?i:ICD)(?:[ -]?10)?(?:[ -]?(?i:CM))?\b)
+    | \d{{4}}-\d\d(?:-\d\d)?\b | \d+(?:\.\d+)?\ ?%
+    | [^\W_]+(?:['\u2019][^\W_]+)? | [,;:?!.\n]""",
+    re.VERBOSE,
+)
+# No name runs across these.
+BREAKS = AUXILIARIES | STOPS | {":", ";", "had", "be", "been"}
+_HEADS = ("disease", "syndrome", "disorder")
+
+
+def read_question(facts: Facts, text: str) -> Question:
+    linker = _Linker(facts, text)
+    linker.link_names()
+    _find_cues(facts, linker.question.tokens)
+    return linker.question
+
+
+def mention_of(facts: Facts, question: Question, at: int, end: int, ids: Sequence[str]) -> Mention:
+    by_kind: dict[Cue, list[str]] = {}
+    for id_ in ids:
+        by_kind.setdefault(facts.kind(id_), []).append(id_)
+    return Mention(at, end, question.quote(at, end), by_kind)
+
+
+class _Linker:
+    def __init__(self, facts: Facts, text: str) -> None:
+        self._facts, self._names = facts, NameFinder(facts)
+        self.question = Question(text, [])
+        for found in _TOKEN.finditer(text):
+            progress.check()
+            self.question.tokens.append(self._token(found))
+            if found["id"] and (ids := list(self._ids(found[0]))):
+                at = len(self.question.tokens) - 1
+                mention = mention_of(facts, self.question, at, at + 1, ids)
+                mention.is_id = True
+                self.question.add(mention)
+
+    def _token(self, found: re.Match[str]) -> Token:
+        text, start = found[0], found.start()
+        if found["icd"]:
+            return Token(text, "icd", start, Cue.CODE)
+        if found["id"] or not text[0].isalpha():
+            return Token(text, text.casefold(), start)
+        word = "".join(words_of(text)) or text
+        is_inside = found.string[max(start - 2, 0) : start].strip(" -").isalnum()
+        if word == "a" and is_inside and (text == "A" or not found.string[found.end() :].strip(" ?.")):
+            return Token(text, LETTER_A, start)
+        word = self._names.mended(word)
+        is_inflected = len(word) > 5 and word.endswith(("ly", "ing", "ed"))
+        return Token(text, word, start, is_ordinary=is_inflected or self._names.is_prose(word))
+
+    def _ids(self, text: str) -> Iterator[str]:
+        text = re.sub(rf"^({_SPACED_PREFIX})[ :#]*(?=\d)", r"\1:", text)
+        for ontology in self._facts.ontologies.values():
+            # An ambiguous id is left unlinked.
+            with suppress(NosographError):
+                if concept := ontology.ids.find(text):
+                    yield concept.id
+
+    def link_names(self) -> None:
+        """The longer first."""
+        tokens = self.question.tokens
+        stems = [stems_in([each.word]) if each.is_word else () for each in tokens]
+        is_asking = [not each.is_word or bool(cue_of(each.word)) for each in tokens]
+        for length in range(min(LONGEST_NAME, len(tokens)), 0, -1):
+            progress.check()
+            for at, end in zip(range(len(tokens)), range(length, len(tokens) + 1), strict=False):
+                span = tokens[at:end]
+                if any(each.taken or each.cue or each.word in BREAKS for each in span):
+                    continue
+                own = tuple(stem for each in stems[at:end] for stem in each)
+                if all(is_asking[at:end]):
+                    ids, family = self._named_in_asking_words(span, own), []
+                elif (stems[at] or span[0].word == "type") and stems[end - 1]:
+                    ids = self._named(span, own)
+                    is_whole = not is_asking[at] and (not is_asking[end - 1] or span[-1].word in _HEADS)
+                    family = self._family(span, own, ids) if is_whole else []
+                else:
+                    continue
+                if ids or family:
+                    mention = mention_of(self._facts, self.question, at, end, [*family, *ids])
+                    mention.is_family = bool(family)
+                    self.question.add(mention)
+
+    def _named_in_asking_words(self, span: Sequence[Token], stems: tuple[str, ...]) -> list[str]:
+        """Only capitals make a name of them, as in WAS and "Best disease"."""
+        first, *rest = span
+        if not first.text[0].isupper() or self.question.text.isupper():
+            return []
+        is_symbol = not rest and first.text.isupper()
+        is_eponym = first.start and len(rest) == 1 and rest[0].word in _HEADS
+        ids = self._names.named([each.word for each in span], stems) if is_symbol or is_eponym else []
+        return [each for each in ids if self._facts.kind(each) is (Cue.GENE if is_symbol else Cue.DISEASE)]
+
+    def _named(self, span: Sequence[Token], stems: tuple[str, ...]) -> list[str]:
+        words = [each.word for each in span if each.is_word]
+        # "Diseases with cataract" is no name, whatever its words, and "severe" alone only qualifies one.
+        opens_a_question = cue_of(words[0]) is Cue.DISEASE and words[0].endswith("s") and "of" not in words
+        if opens_a_question or (len(words) == 1 and words[0] in QUALIFYING):
+            return []
+        is_plain = self._is_plain(span)
+        ids = [
+            each
+            for each in self._names.named(words, stems)
+            if not is_plain or self._facts.kind(each) is not Cue.GENE
+        ]
+        return (
+            self._names.shortened(stems, may_be_eponym=not is_plain) + ids if self._only_codes(ids) else ids
+        )
+
+    def _family(self, span: Sequence[Token], stems: tuple[str, ...], ids: list[str]) -> list[str]:
+        is_name = (
+            span[0].word.isalpha() and len(span[0].word) >= SHORTEST_FAMILY_NAME and not self._is_plain(span)
+        )
+        return self._names.family(stems) if is_name and self._only_codes(ids) else []
+
+    def _is_plain(self, span: Sequence[Token]) -> bool:
+        return len(span) == 1 and span[0].is_ordinary and (span[0].text.islower() or not span[0].start)
+
+    def _only_codes(self, ids: list[str]) -> bool:
+        return all(self._facts.kind(each) is Cue.CODE for each in ids)
+
+
+def _find_cues(facts: Facts, tokens: list[Token]) -> None:
+    ontologies = {prefix_key(name): name for name in facts.ontologies}
+    for at, token in enumerate(tokens):
+        if token.is_free and (name := ontologies.get(prefix_key(token.word))):
+            token.ontology, token.cue = name, kind_of(name)
+        for span in (tokens[at : at + length] for length in range(LONGEST_PHRASE, 0, -1)):
+            if all(each.is_free for each in span) and (cue := cue_of(*(each.word for each in span))):
+                Question.take(span[1:])
+                token.cue = cue
+    for before, token, after in zip(
+        tokens, tokens[1:], [*tokens[2:], tokens[-1]] if tokens else [], strict=False
+    ):
+        # An "OMIM number" or "HPO code" is an id.
+        if before.ontology and before.cue is not Cue.CODE and token.word in ("number", "code"):
+            token.cue = Cue.TERM
+        # "What kinds of symptoms" asks for symptoms.
+        if before.word in ("kinds", "types", "sorts", "forms") and token.word == "of" and after.cue in KINDS:
+            before.cue = Cue.FILLER

@@ -1,0 +1,107 @@
+"""What all routes from a question to tools share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nosograph.ontology.release import prefix_of
+from nosograph.reasoning.ask.inquiry import Inquiry, Tool
+from nosograph.reasoning.ask.language.leftovers import passed_over
+from nosograph.reasoning.ask.language.question import Mention, Question
+from nosograph.reasoning.ask.language.vocabulary import Cue
+from nosograph.reasoning.ask.result import Declined, Result, concepts, joined
+from nosograph.reasoning.ask.tools import links
+
+# These change what is asked, so a route that does not serve one must decline.
+_DECISIVE = frozenset(
+    {
+        *(
+            Cue.BEYOND,
+            Cue.NOT,
+            Cue.MOST,
+            Cue.OVER,
+            Cue.BELOW,
+            Cue.ONSET,
+            Cue.FREQUENCY,
+            Cue.INHERITANCE,
+            Cue.SEX,
+        ),
+        *(Cue.WHEN, Cue.BEFORE, Cue.AFTER, Cue.FIRST, Cue.LAST, Cue.ENCOUNTER, Cue.COMPARE, Cue.SIMILAR),
+        *(Cue.ALWAYS, Cue.PARENT, Cue.ANCESTOR, Cue.SIBLING, Cue.CROSS_REFERENCE, Cue.COUNT, Cue.DOCUMENTS),
+    }
+)
+HIERARCHY = (Cue.PARENT, Cue.ANCESTOR, Cue.CHILD, Cue.DESCENDANT, Cue.UNDER, Cue.SIBLING)
+IN_A_HIERARCHY = (Cue.PHENOTYPE, Cue.TERM, Cue.CODE)
+
+
+class Route(ABC):
+    def __init__(self, inquiry: Inquiry, question: Question) -> None:
+        self.inquiry, self.question, self.facts, self.call = inquiry, question, inquiry.facts, inquiry.call
+        self.has, self.says, self.mentions = question.has, question.says, question.mentions
+
+    @abstractmethod
+    def answer(self) -> Result | None: ...
+
+    def serve(self, *cues: Cue, is_strict: bool = False) -> None:
+        """Declines unless these cues, and the harmless ones, account for the whole question."""
+        question = self.question
+        for at in question.places(*_DECISIVE.difference(cues)):
+            raise Declined(f"It holds nothing that answers '{question.phrase_at(at)}' here.")
+        self.pass_over(passed_over(question, is_strict))
+
+    def pass_over(self, words: Sequence[str]) -> None:
+        """A language model, where there is one, may know what to make of them."""
+        if words and self.inquiry.llm:
+            raise Declined(f"No route uses '{words[0]}'.")
+        if words:
+            self.inquiry.remarks.append(f"Not taken into account: {', '.join(words)}.")
+
+    def all_can_be(self, kind: Cue) -> bool:
+        return all(each.can_be(kind) for each in self.mentions)
+
+    def read_as(self, mention: Mention, *preferred: Cue) -> Result:
+        """The mention's concepts of the first of these kinds that it can be, in the ontology that was asked for."""
+        kind = mention.kind(*preferred)
+        ids = mention.by_kind[kind]
+        ids = [each for each in ids if prefix_of(each) in self.question.ontologies] or ids
+        result = concepts(self.facts, ids)
+        if kind is Cue.DISEASE and mention.is_family and len(ids) > 2:
+            return replace(result, about=f"the {len(ids)} diseases whose names begin with '{mention.text}'")
+        return result
+
+    def for_each(self, tool: Tool, *preferred: Cue) -> Result:
+        return self.joined(*(self.call(tool, self.read_as(each, *preferred)) for each in self.mentions))
+
+    def joined(self, *results: Result) -> Result:
+        return joined(self.facts, results, self.inquiry.top_k)
+
+    def combined(
+        self, mentions: Sequence[Mention], results: Sequence[Result], is_union: bool = False
+    ) -> Result:
+        """By the words between the mentions, of which "or" binds closer than "and"."""
+        groups: list[tuple[Result, bool]] = []
+        for at, (result, is_denied) in enumerate(zip(results, self.negated(mentions), strict=True)):
+            onwards = self.question.tokens[mentions[at - 1].end : mentions[-1].at]
+            joint = next((each for each in onwards if each.word != "," and not each.taken), None)
+            if groups and is_denied == groups[-1][1] and (is_union or (joint and joint.cue is Cue.OR)):
+                result = self.call(links.either, groups.pop()[0], result)
+            groups.append((result, is_denied))
+        (whole, is_denied), *rest = groups
+        if is_denied:
+            raise Declined("It cannot tell what is absent from what is not recorded.")
+        for result, is_denied in rest:
+            whole = self.call(links.without if is_denied else links.both, whole, result)
+        return whole
+
+    def negated(self, mentions: Sequence[Mention]) -> list[bool]:
+        """A denial reaches over a list, up to "but" or a word that affirms."""
+        flags, is_denied, start = [], False, 0
+        for mention in mentions:
+            between = self.question.tokens[start : mention.at]
+            if any(each.cue is Cue.NOT for each in between):
+                is_denied = True
+            elif any(each.cue is Cue.HAVE or each.word in ("but", "and", ".", ";") for each in between):
+                is_denied = False
+            flags.append(is_denied)
+            start = mention.end
+        return flags

@@ -1,0 +1,1 @@
+"""What the agent can call. A tool takes the inquiry and earlier results, and its docstring is its manual."""
