@@ -1,22 +1,21 @@
 """A collection as the graph holds it now, with what its search needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from nosograph.context import Context
 from nosograph.documents.catalog import require_collection
 from nosograph.documents.chunking import sentences
-from nosograph.documents.lexical import Bm25, Vocabulary, incidence
+from nosograph.documents.lexical import WordIndex, incidence
 from nosograph.graph import Graph
 from nosograph.graph.snapshots import Selection, Snapshot
 from nosograph.ontology.ontology import open_ontology
 from nosograph.ontology.release import prefix_of
 from nosograph.retrieval.convolution import convolution
-from nosograph.text.reader import Reader
+from nosograph.text.reader import Mention, Reader
 
 MENTIONS, SIMILAR = "MENTIONS", "SIMILAR_TO"
 _PROPERTIES = ("document", "position", "title", "section", "text", "url")
@@ -59,11 +58,18 @@ class Collection:
                 neighbours[rows[start]].append(rows[end])
         self.convolution = convolution(incidence(neighbours, len(rows)))
         self.ontologies = sorted({prefix_of(id_) for ids in self.concepts for id_ in ids})
-        self.vocabulary = Vocabulary([each.in_context for each in self.chunks])
-        names, self.document_of = np.unique([each.document for each in self.chunks], return_inverse=True)
-        self.words = Bm25(self.vocabulary.counts)
-        by_document = incidence(self.document_of[:, None], len(names)).T
-        self.document_words = Bm25(sparse.csr_array(by_document @ self.vocabulary.counts))
+        self.document_of = np.unique([each.document for each in self.chunks], return_inverse=True)[1]
+        self.documents_naming: dict[str, list[int]] = {}
+        for ids, document in zip(self.concepts, self.document_of.tolist(), strict=True):
+            for id_ in ids:
+                self.documents_naming.setdefault(id_, []).append(document)
+        self.words = WordIndex([each.in_context for each in self.chunks], self.document_of)
+        sections = {(each.document, each.position + 1): each.section for each in self.chunks}
+        # Of its document or its section.
+        self.is_first = np.array(
+            [sections.get((each.document, each.position), "") != each.section for each in self.chunks]
+        )
+        self.log_lengths = np.log([len(each.text) / 1000 for each in self.chunks])
 
 
 def open_collection(context: Context, name: str) -> Collection:
@@ -105,11 +111,8 @@ def vectors_of(context: Context, chunks: Sequence[Chunk], uncommitted: bool) -> 
     return vectors[: len(chunks)], vectors[len(chunks) :]
 
 
-def mentioned(context: Context, ontologies: Sequence[str], texts: Sequence[str]) -> list[list[str]]:
-    """The ids of the concepts that each text names, whether it affirms them or not."""
-    found: list[dict[str, None]] = [{} for _ in texts]
+def mentions_in(context: Context, ontologies: Sequence[str], texts: Sequence[str]) -> Iterator[Mention]:
+    """Whether the texts affirm them or not."""
     for name in ontologies:
-        for each in Reader(open_ontology(context.graph, name), context.resources, "lexical").read(texts):
-            if not each.nested:
-                found[each.index][each.id] = None
-    return list(map(list, found))
+        reader = Reader(open_ontology(context.graph, name), context.resources, "lexical")
+        yield from (each for each in reader.read(texts) if not each.nested)

@@ -1,6 +1,6 @@
-"""BM25 (Robertson and Zaragoza 2009) over the stems of words."""
+"""Which chunks and documents have which words, by their stems."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
@@ -11,55 +11,61 @@ from nosograph.text.tokens import word_set
 from nosograph.text.word_forms import stems_of
 
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75
-ASKING = word_set(
+_ASKING = word_set(
     """what which who whom when where why how do does did can could should would will i me my we you your it
     there this that these those to for from with by about and or any tell please information"""
 )
 
 
 def terms_of(text: str) -> list[str]:
-    return [stem for word in plain(text).split() if word not in ASKING for stem in stems_of(word)]
+    return [stem for word in plain(text).split() if word not in _ASKING for stem in stems_of(word)]
 
 
-class Vocabulary:
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.columns: dict[str, int] = {}
-        by_word: dict[str, list[int]] = {}
-        rows = []
-        for batch in progress.batches("Indexing words", texts, 1000):
-            for words in (plain(text).split() for text in batch):
-                for word in words:
-                    if word not in by_word:
-                        by_word[word] = [
-                            self.columns.setdefault(each, len(self.columns)) for each in terms_of(word)
-                        ]
-                rows.append([column for word in words for column in by_word[word]])
-        self.counts = incidence(rows, len(self.columns))
-
-
-def incidence(rows: Sequence[Iterable[int]], width: int) -> sparse.csr_array:
+def incidence(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
     """[rows, width]: how often each row lists each column."""
-    lists = list(map(list, rows))
-    columns = np.fromiter((each for row in lists for each in row), np.int32)
-    starts = np.cumsum([0, *map(len, lists)])
-    matrix = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(lists), width))
+    columns = np.fromiter((each for row in rows for each in row), np.int32)
+    starts = np.cumsum([0, *map(len, rows)])
+    matrix = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(rows), width))
     matrix.sum_duplicates()
     return matrix
 
 
-class Bm25:
-    def __init__(self, counts: sparse.csr_array) -> None:
-        """`counts` is [texts, terms]."""
-        holders = np.bincount(counts.indices, minlength=counts.shape[1])
-        self.rarity = np.log1p((counts.shape[0] - holders + 0.5) / (holders + 0.5))
+class WordIndex:
+    def __init__(self, texts: Sequence[str], document_of: np.ndarray) -> None:
+        self._rows: dict[str, int] = {}
+        by_word: dict[str, list[int]] = {}
+        contents = []
+        for batch in progress.batches("Indexing words", texts, 1000):
+            for words in (plain(text).split() for text in batch):
+                for word in (each for each in words if each not in by_word):
+                    by_word[word] = [self._rows.setdefault(each, len(self._rows)) for each in terms_of(word)]
+                contents.append([row for word in words for row in by_word[word]])
+        # The last row is that of any term that no text has.
+        counts = incidence(contents, len(self._rows) + 1)
+        documents = int(document_of.max(initial=0)) + 1
+        self._documents = (counts.T @ incidence(document_of[:, None].tolist(), documents)).tocsr()
+        holders = np.diff(self._documents.indptr)
+        self._rarity = np.log1p((documents - holders + 0.5) / (holders + 0.5))
         lengths = counts.sum(axis=1)
-        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / max(lengths.mean(), 1))
-        weights = counts.copy()
-        weights.data /= weights.data + np.repeat(damping, np.diff(weights.indptr))
-        self.by_term = weights.T.tocsr()
+        damping = SATURATION * (
+            1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths * len(texts) / max(lengths.sum(), 1)
+        )
+        counts.data /= counts.data + np.repeat(damping, np.diff(counts.indptr))
+        self._weights = counts.T.tocsr()
 
-    def scores(self, terms: Sequence[int]) -> np.ndarray:
-        """From 0 to 1, which a text would reach if it repeated every term without end."""
-        rarity = self.rarity[terms]
-        scores: np.ndarray = (rarity / max(rarity.sum(), 1e-9)) @ self.by_term[terms]
+    def _row(self, term: str) -> int:
+        return self._rows.get(term, len(self._rows))
+
+    def rarity(self, term: str) -> float:
+        return float(self._rarity[self._row(term)])
+
+    def documents_with(self, term: str) -> np.ndarray:
+        row, starts = self._row(term), self._documents.indptr
+        documents: np.ndarray = self._documents.indices[starts[row] : starts[row + 1]]
+        return documents
+
+    def scores(self, terms: Sequence[str]) -> np.ndarray:
+        """Each text's BM25 (Robertson and Zaragoza 2009), as a share of the most that it could be."""
+        rows = np.array(list(map(self._row, terms)), dtype=np.intp)
+        scores: np.ndarray = (self._rarity[rows] / max(self._rarity[rows].sum(), 1e-9)) @ self._weights[rows]
         return scores

@@ -12,7 +12,7 @@ from nosograph import progress
 from nosograph.context import Context
 from nosograph.documents.catalog import delete_chunks, lock_collection
 from nosograph.documents.chunking import chunks
-from nosograph.documents.collection import MENTIONS, SIMILAR, Chunk, mentioned, stored_chunks, vectors_of
+from nosograph.documents.collection import MENTIONS, SIMILAR, Chunk, mentions_in, stored_chunks, vectors_of
 from nosograph.documents.reading import ReadConfig, Text, read_texts
 from nosograph.errors import NosographError
 from nosograph.graph import Graph
@@ -59,20 +59,21 @@ def load_documents(context: Context, collection: str, file: str, config: Documen
     old = [each for each in stored_chunks(graph, collection) if each.id in element_ids]
     if len(old) + len(new) > MAX_CHUNKS:
         raise NosographError(
-            f"The collection would have {len(old) + len(new):,} chunks, and the limit is {MAX_CHUNKS:,}. Load {source.name} into another."
+            f"The collection would have {len(old) + len(new):,} chunks, and the limit is {MAX_CHUNKS:,}. "
+            f"Load {source.name} into another."
         )
-    concepts = mentioned(context, ontologies, [each.in_context for each in new])
-    require_heap(graph, source.name, len(new), NEIGHBOURS * len(new) + sum(map(len, concepts)))
+    found = mentions_in(context, ontologies, [each.in_context for each in new])
+    mentions = list(dict.fromkeys((len(old) + each.index, each.id) for each in found))
+    require_heap(graph, source.name, len(new), NEIGHBOURS * len(new) + len(mentions))
     similar = list(_similar_pairs(vectors_of(context, old + new, uncommitted=True)[0], len(old)))
 
     nodes = [element_ids[each.id] for each in old] + _create(graph, collection, source.name, new)
     find = "MATCH (a) WHERE elementId(a) = row[0]"
-    mentions = [(node, id_) for node, ids in zip(nodes[len(old) :], concepts, strict=True) for id_ in ids]
     write_rows(
         graph,
         "Linking concepts",
         f"{find} MATCH (b:Concept {{id: row[1]}}) CREATE (a)-[:{MENTIONS}]->(b)",
-        mentions,
+        [(nodes[row], id_) for row, id_ in mentions],
     )
     write_rows(
         graph,
@@ -95,7 +96,8 @@ def _make_room(
 ) -> tuple[dict[str, str], int]:
     """Deletes what the file supplied before. Gives the element ids of what stays, and how many documents went."""
     stored = graph.read(
-        "MATCH (c:Chunk {collection: $name}) RETURN c.id AS id, c.document AS document, c.file AS file, elementId(c) AS node",
+        "MATCH (c:Chunk {collection: $name}) "
+        "RETURN c.id AS id, c.document AS document, c.file AS file, elementId(c) AS node",
         name=collection,
     )
     going = [each for each in stored if each["file"] == file or each["document"] in documents]

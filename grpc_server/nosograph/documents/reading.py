@@ -133,7 +133,8 @@ def _records(member: Document, content: str, config: ReadConfig, notes: list[str
             if key is None and (role == "text" or role in config.fields):
                 raise member.error(
                     place,
-                    f"there is no field '{wanted[0]}'. Name one of {', '.join(record)} in the config: {{fields: {{{role}: 'name'}}}}.",
+                    f"there is no field '{wanted[0]}'. "
+                    f"Name one of {', '.join(record)} in the config: {{fields: {{{role}: 'name'}}}}.",
                 )
             value = record.get(key)
             if isinstance(value, list) and all(isinstance(each, str) for each in value):
