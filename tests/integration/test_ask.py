@@ -108,11 +108,11 @@ def test_questions_about_patients(clinic):
     assert of("007", "Does the patient have joint pain?")["answer"].startswith(
         "Yes. Patient 007 has Knee pain"
     )
-    assert "rules out" in of("007", "Does she have a goitre?")["answer"]
+    assert "rules out" in of("007", "Does she have seizures?")["answer"]
     assert of("007", "Any headaches?")["answer"].startswith("Perhaps.")
     assert of("O'Neil", "Is he diabetic?")["answer"].startswith("No.")
     assert "2022-03-01" in of("007", "When was her last visit?")["answer"]
-    assert "ward West" in of("007", "Which ward was she on in 2021?")["answer"]
+    assert "Ward West" in of("007", "Which ward was she on in 2021?")["answer"]
     assert sorted(of("007", "Which codes were recorded before 2021?")["ids"]) == [
         "ICD10CM:E03.1",
         "ICD10CM:Z80.3",

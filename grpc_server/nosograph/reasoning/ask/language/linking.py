@@ -12,6 +12,7 @@ from nosograph.reasoning.ask.language.names import NameFinder, stems_in, words_o
 from nosograph.reasoning.ask.language.question import STOPS, Mention, Question, Token
 from nosograph.reasoning.ask.language.vocabulary import (
     AUXILIARIES,
+    EVERYDAY_NAMES,
     KINDS,
     LONGEST_PHRASE,
     QUALIFYING,
@@ -126,7 +127,7 @@ class _Linker:
         words = [each.word for each in span if each.is_word]
         # "Diseases with cataract" is no name, whatever its words, and "severe" alone only qualifies one.
         opens_a_question = cue_of(words[0]) is Cue.DISEASE and words[0].endswith("s") and "of" not in words
-        if opens_a_question or (len(words) == 1 and words[0] in QUALIFYING):
+        if opens_a_question or (len(words) == 1 and words[0] in QUALIFYING - EVERYDAY_NAMES.keys()):
             return []
         is_plain = self._is_plain(span)
         ids = [

@@ -56,9 +56,11 @@ class StoryRoute(Route):
         findings = [each for each in self.mentions if each.can_be(PHENOTYPE)]
         if findings and self._asks_for_a_diagnosis(len(findings)):
             return self._diagnosed()
-        is_general = len(self.mentions) > 1 or (question.asked[:1] == [DISEASE] and findings)
-        is_general |= not question.is_yes_or_no and any(
-            each.kind(DISEASE) in (DISEASE, GENE) for each in self.mentions
+        names_subject = any(each.kind(DISEASE) in (DISEASE, GENE) for each in self.mentions)
+        is_general = (
+            len(self.mentions) > 1
+            or (findings and question.asked[:1] == [DISEASE])
+            or (names_subject and not question.is_yes_or_no)
         )
         if self.has(Cue.PATIENT) and not is_general:
             raise Declined("No patient was named. Give the config keys 'source' and 'patientId'.")

@@ -15,6 +15,11 @@ _JOINED = ("related", "connected", "linked", "associated", "relate")
 class PairRoute(Route):
     def answer(self) -> Result | None:
         question = self.question
+        if len(self.mentions) == 1 and self.says(
+            "neighborhood", "neighbourhood", "neighbors", "neighbours", "subgraph"
+        ):
+            self.serve()
+            return self._connected(*self.mentions)
         if len(self.mentions) < 2:
             return None
         if self.has(Cue.COMPARE) and len(self.mentions) == 2:

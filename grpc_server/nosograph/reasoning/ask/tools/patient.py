@@ -122,7 +122,9 @@ def patient_has(inquiry: Inquiry, given: Result) -> Result:
         for encounter in chart.encounters:
             for code, assertion in (*encounter.codes, *encounter.mentions):
                 # Who lacks a thing may still have something else of its kind.
-                links = [each for each in code.links if wanted != NEGATED or each.predicate != BROAD]
+                links = [
+                    each for each in reversed(code.links) if wanted != NEGATED or each.predicate != BROAD
+                ]
                 if assertion == wanted and (
                     link := next((each for each in links if each.concept in ids), None)
                 ):

@@ -45,9 +45,9 @@ def subgraph(inquiry: Inquiry, *named: Result) -> Result:
         for link in links
     ]
     edges += [(at, id_, 0.01) for at, each in enumerate(anchors) for id_ in each]
-    prizes: dict[object, float] = dict(zip(others, PRIZES, strict=False)) | dict.fromkeys(
-        range(len(anchors)), NAMED_PRIZE
-    )
+    prizes: dict[object, float] = {
+        id_: prize / len(anchors) ** 1.5 for id_, prize in zip(others, PRIZES, strict=False)
+    } | dict.fromkeys(range(len(anchors)), NAMED_PRIZE)
     reached, rows = prized_tree(0, prizes, edges)
     tree = [links[row] for row in rows if row < len(links)]
     if not tree or not set(range(len(anchors))) <= set(reached):
