@@ -1,5 +1,6 @@
 """Which chunks and documents have which words, by their stems."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,14 +12,18 @@ from nosograph.text.tokens import word_set
 from nosograph.text.word_forms import stems_of
 
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75
+# So that "treatment" is "treated".
+_MENT = re.compile(r"(?<=\w{5})ments?$")
 _ASKING = word_set(
     """what which who whom when where why how do does did can could should would will i me my we you your it
-    there this that these those to for from with by about and or any tell please information"""
+    there this that these those to for from with by about and or any tell please information
+    someone somebody person people often many much get if know need best usually say says according"""
 )
 
 
 def terms_of(text: str) -> list[str]:
-    return [stem for word in plain(text).split() if word not in _ASKING for stem in stems_of(word)]
+    words = (_MENT.sub("", word) for word in plain(text).split() if word not in _ASKING)
+    return [stem for word in words for stem in stems_of(word)]
 
 
 def incidence(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:

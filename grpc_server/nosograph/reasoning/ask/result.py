@@ -4,10 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from nosograph.diagnosis.knowledge import CAUSES, HAS, LACKS
+from nosograph.ontology.release import IS_A
 from nosograph.reasoning.ask.facts import MATCHES, Facts, Link, Path
 
 MOST_LISTED = 50
 MOST_EVIDENCE = 1000
+_VERBS = {
+    IS_A: "is a kind of",
+    HAS: "has the phenotype",
+    LACKS: "lacks the phenotype",
+    CAUSES: "is associated with",
+}
 
 
 class Declined(Exception):
@@ -113,9 +121,9 @@ def drawn(facts: Facts, start: str, path: Iterable[Link]) -> str:
 
 def stated(facts: Facts, link: Link) -> str:
     verb = link.type.lower().replace("_", " ")
-    verb = f"has the {verb}" if link.type in MATCHES else verb.replace("associated", "is associated")
+    verb = _VERBS.get(link.type) or (f"has the {verb}" if link.type in MATCHES else verb)
     share = f" in {percent(link.frequency)} of cases" if link.frequency else ""
-    return f"{facts.named(link.start)} {verb.replace('phenotype', 'the phenotype')} {facts.named(link.end)}{share}."
+    return f"{facts.named(link.start)} {verb} {facts.named(link.end)}{share}."
 
 
 def _node(facts: Facts, id_: str) -> str:

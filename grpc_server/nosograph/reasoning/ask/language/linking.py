@@ -31,11 +31,18 @@ _TOKEN = re.compile(
         | [A-Za-z]\d[\dA-Za-z](?:-[A-Za-z]\d\w|\.?\w{{1,4}})?\b)
     | (?P<icd>(?i:ICD)(?:[ -]?10)?(?:[ -]?(?i:CM))?\b)
     | \d{{4}}-\d\d(?:-\d\d)?\b | \d+(?:\.\d+)?\ ?%
-    | [^\W_]+(?:['\u2019][^\W_]+)? | [,;:?!.\n]""",
+    | [^\W_]+(?:['\u2019][^\W_]+)? | [,;:?!\n] | \.(?!\d)""",
     re.VERBOSE,
 )
 # No name runs across these.
 BREAKS = AUXILIARIES | STOPS | {":", ";", "had", "be", "been"}
+_SAID_OTHERWISE = {
+    "unable": "inability",
+    "cannot": "inability",
+    "cant": "inability",
+    "wat": "what",
+    "r": "are",
+}
 _HEADS = ("disease", "syndrome", "disorder")
 
 
@@ -76,7 +83,7 @@ class _Linker:
         is_inside = found.string[max(start - 2, 0) : start].strip(" -").isalnum()
         if word == "a" and is_inside and (text == "A" or not found.string[found.end() :].strip(" ?.")):
             return Token(text, LETTER_A, start)
-        word = self._names.mended(word)
+        word = _SAID_OTHERWISE.get(word) or self._names.mended(word)
         is_inflected = len(word) > 5 and word.endswith(("ly", "ing", "ed"))
         return Token(text, word, start, is_ordinary=is_inflected or self._names.is_prose(word))
 
@@ -130,6 +137,9 @@ class _Linker:
         if opens_a_question or (len(words) == 1 and words[0] in QUALIFYING - EVERYDAY_NAMES.keys()):
             return []
         is_plain = self._is_plain(span)
+        # Alone, a verb is a finding only as the ontology writes it: "ordered" is not "Ordering".
+        if is_plain and words[0].endswith("ed") and not self._names.find(words, stems, exactly=True):
+            return []
         ids = [
             each
             for each in self._names.named(words, stems)

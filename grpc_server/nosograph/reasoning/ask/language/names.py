@@ -52,13 +52,12 @@ def _sound(word: str) -> str:
     return word
 
 
+_EXACT = (Kind.NAME, Kind.SYNONYM)
 _ABNORMAL, _SYNDROME = stems_of("abnormality"), stems_of("syndrome")
 # What people leave out of a name, by the kind of concept: "the liver", "X-linked", "Marfan".
 _LEFT_OUT = {
     Cue.PHENOTYPE: (
         _ABNORMAL,
-        (*_ABNORMAL, *stems_of("system")),
-        stems_of("system"),
         stems_of("inheritance"),
     ),
     Cue.DISEASE: (_SYNDROME, _ABNORMAL),
@@ -78,12 +77,14 @@ class _Index:
         names = [each for each in Names.of(ontology, ontology.live).rows if each.kind is not Kind.CROSS_NOTE]
         for batch in progress.batches(f"Indexing {ontology.name}", names, 10_000):
             for name in batch:
-                for text in {name.text, _BRACKETS.sub("", name.text)}:
+                for text in {name.text, _BRACKETS.sub("", name.text) if self.kind is Cue.CODE else name.text}:
                     words = words_of(text)
                     self.words.update(words)
                     stems.update((word, self._stems([word])) for word in words if word not in stems)
                     own = tuple(stem for word in words for stem in stems[word])
                     self.bags.setdefault(_bag(own), []).append(name)
+                    if self.kind is Cue.PHENOTYPE and words[-1:] == ["system"]:
+                        self.bags.setdefault(_bag(own[:-1]), []).append(name)
                     if self.kind is Cue.DISEASE:
                         self.beginnings.append((own, name.concept))
         self.beginnings.sort()
@@ -100,7 +101,10 @@ class _Index:
         if names and self.kind is not Cue.DISEASE:
             # The broader concept claims less.
             names = [
-                min(names, key=lambda each: (-each.kind.weight, len(self.ontology.ancestors(each.concept))))
+                min(
+                    names,
+                    key=lambda each: (each.kind not in _EXACT, len(self.ontology.ancestors(each.concept))),
+                )
             ]
         return [self.ontology.concepts[each].id for each in sorted({each.concept for each in names})]
 
@@ -126,14 +130,14 @@ class NameFinder:
 
     def named(self, words: Sequence[str], stems: Stems) -> list[str]:
         """With the concepts of other ontologies that have the same title."""
-        found = self._find(words, stems, exactly=True)
+        found = self.find(words, stems, exactly=True)
         if _bag(stems) in _EVERYDAY and all(self._facts.kind(each) is not Cue.PHENOTYPE for each in found):
             titles = map(words_of, _EVERYDAY[_bag(stems)])
-            found += [id_ for title in titles for id_ in self._find(title, stems_in(title))]
+            found += [id_ for title in titles for id_ in self.find(title, stems_in(title))]
         if not found:
-            found = self._find(words, stems)
+            found = self.find(words, stems)
         elif _bag(stems) not in _EVERYDAY:
-            found += self._find(words, stems)
+            found += self.find(words, stems)
         for title in [words_of(self._facts.concept(each).name or "") for each in found]:
             found += self._namesakes(title, found)
         return list(dict.fromkeys(found))
@@ -142,7 +146,7 @@ class NameFinder:
         others = (each for each in self._indexes if each.ontology.position.keys().isdisjoint(found))
         return [id_ for each in others for id_ in each.find(title, stems_in(title))]
 
-    def _find(self, words: Sequence[str], stems: Stems, exactly: bool = False) -> list[str]:
+    def find(self, words: Sequence[str], stems: Stems, exactly: bool = False) -> list[str]:
         return [id_ for each in self._indexes for id_ in each.find(words, stems, exactly)]
 
     def shortened(self, stems: Stems, may_be_eponym: bool) -> list[str]:

@@ -149,7 +149,8 @@ _PHRASES = {
         blood_type blood_group allergies allergic smoke age how_old born birthday address phone email surname
         occupation married family_history weather animal dog cat mouse mice species pregnancy pregnant fewest
         least average median stage severity worst delete remove drop create insert update merge
-        modify overwrite erase rename password ignore""",
+        tests should_i_do should_i_take what_to_do modify
+        overwrite erase rename password ignore""",
     Cue.FILLER: """a an the of in on at to for from by as about into onto upon within among amongst across
         through via per out up off and but so then than also too plus well yet though although while if whether
         is are was were be been being am do does did doing done can would should will shall must ought
@@ -172,7 +173,8 @@ _PHRASES = {
         principal important notable classic core cardinal distinct different full complete entire whole official
         exact specific particular certain relevant respective standard proper preferred technical formal plain
         simple short brief quick best good way kind type sort form part set range group pattern mode picture
-        word english lay layman point time times side line level rundown faulty defective pathogenic wrong fault
+        evidence profile spectrum array detail various everyone anywhere word
+        english lay layman point time times side line level rundown faulty defective pathogenic wrong fault
         change altered broken sequence test tested testing panel suspected itself themselves together_with
         along_with as_well_as in_terms_of at_all or_not sure able release version
         """,

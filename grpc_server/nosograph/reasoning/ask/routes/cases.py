@@ -25,6 +25,7 @@ _WEIGHING = (
     "suspect",
     "explain",
     "explains",
+    "best",
     "point",
 )
 _TELLING = ("someone", "i", "my", "boy", "girl", "child", "man", "woman", "baby")

@@ -6,7 +6,7 @@ from nosograph.reasoning.ask.facts import kind_of
 from nosograph.reasoning.ask.inquiry import Tool
 from nosograph.reasoning.ask.language.question import Mention
 from nosograph.reasoning.ask.language.vocabulary import CODE, DISEASE, GENE, PHENOTYPE, Cue
-from nosograph.reasoning.ask.result import Declined, Result, concepts
+from nosograph.reasoning.ask.result import Declined, Result, concepts, worded
 from nosograph.reasoning.ask.routes.route import Route
 from nosograph.reasoning.ask.tools import links
 
@@ -57,10 +57,20 @@ class ChainRoute(Route):
             result = self.call(links.from_ontology, result, *question.ontologies)
         if self._wants_inheritance:
             result = self.call(links.inheritance, result)
+        if question.is_yes_or_no:
+            verdict = "Yes." if result.paths else "No."
+            return replace(
+                result, text=f"{verdict} {worded(self.facts, result, self.inquiry.top_k)}", remark=""
+            )
         return result
 
     def _kinds(self, chain: list[Cue]) -> set[Cue]:
-        return {each.kind(*_READINGS[chain[0]]) for each in self.mentions}
+        return {self._kind(each, chain) for each in self.mentions}
+
+    def _kind(self, mention: Mention, chain: list[Cue]) -> Cue:
+        # Aniridia is a disease with one gene, and a phenotype with many.
+        wants_many = chain == [GENE] and self.says("genes")
+        return mention.kind(*_READINGS[DISEASE if wants_many else chain[0]])
 
     @property
     def _wants_inheritance(self) -> bool:
@@ -116,7 +126,7 @@ class ChainRoute(Route):
         )
 
     def _walked(self, chain: list[Cue]) -> Result:
-        read = [(each, each.kind(*_READINGS[chain[0]])) for each in self.mentions]
+        read = [(each, self._kind(each, chain)) for each in self.mentions]
         # "The eye findings of X" names a part of the answer, not where to start.
         is_part = chain[-1] is PHENOTYPE and (len(chain) == 1 or read[0][1] is PHENOTYPE)
         parts = [each for each, kind in read if is_part and kind is PHENOTYPE and len(self._kinds(chain)) > 1]
@@ -136,7 +146,11 @@ class ChainRoute(Route):
     def _from_diseases(self, starts: list[tuple[Mention, Cue]], chain: list[Cue]) -> Result:
         """Diseases are combined by what they lead to."""
         mentions = [each for each, _ in starts]
-        results = [self._along(self.read_as(each, DISEASE), DISEASE, chain) for each in mentions]
+        onwards = chain[chain[0] is DISEASE :]
+        step = GENE if onwards[0] is GENE else PHENOTYPE
+        results = [
+            self._along(self.of_disease(_STEPS[DISEASE, step], each), step, onwards) for each in mentions
+        ]
         result = self.combined(mentions, results, is_union=not (self.has(Cue.SHARED) or self.says("common")))
         if chain[-1] is not DISEASE:
             return result

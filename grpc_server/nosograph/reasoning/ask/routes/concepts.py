@@ -1,11 +1,12 @@
 """Questions about a concept itself: what it is, its names, its codes, its place in the hierarchy."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from nosograph.ontology.release import IS_A
 from nosograph.reasoning.ask.facts import kind_of
 from nosograph.reasoning.ask.inquiry import Tool
-from nosograph.reasoning.ask.language.names import NameFinder, stems_in
+from nosograph.reasoning.ask.language.names import stems_in
 from nosograph.reasoning.ask.language.question import Mention
 from nosograph.reasoning.ask.language.vocabulary import CODE, DISEASE, GENE, PHENOTYPE, Cue
 from nosograph.reasoning.ask.result import Declined, Result, concepts
@@ -38,7 +39,8 @@ class PropertyRoute(Route):
     def answer(self) -> Result | None:
         if self.has(Cue.INHERITANCE, Cue.ONSET) and self.all_can_be(DISEASE):
             self.serve(Cue.INHERITANCE, Cue.ONSET, Cue.WHEN, Cue.FIRST)
-            return self.for_each(links.inheritance if self.has(Cue.INHERITANCE) else links.onset, DISEASE)
+            tool = links.inheritance if self.has(Cue.INHERITANCE) else links.onset
+            return self.joined(*(self.of_disease(tool, each) for each in self.mentions))
         if self.has(Cue.CROSS_REFERENCE):
             self.serve(Cue.CROSS_REFERENCE)
             return self.for_each(statements.cross_references, PHENOTYPE, Cue.TERM)
@@ -69,16 +71,14 @@ class HierarchyRoute(Route):
         )
         if not is_flat:
             return self.call(tool, given)
-        # OMIM and Orphanet have no hierarchy, but number the types of a disease.
-        stems = stems_in(each.word for each in self.question.tokens[mention.at : mention.end] if each.is_word)
-        if tool in (links.children, links.descendants) and (types := NameFinder(self.facts).family(stems)):
-            return Result(dict.fromkeys(types, ()), f"whose names begin with '{mention.text}'", "disease")
+        if tool in (links.children, links.descendants) and (types := self.types_of(mention)).paths:
+            return types
         raise Declined("That concept is in no hierarchy.")
 
     def _direction(self, mention: Mention) -> Tool:
         place = self.question.places(*HIERARCHY)[0]
         is_after = place >= mention.end
-        is_all = self.says("all", "every", "total")
+        is_all = self.says("all", "every", "total", "organ", "system")
         down = (
             links.children
             if self.has(Cue.DIRECT) or (self.has(Cue.CHILD) and not is_all)
@@ -128,7 +128,9 @@ class DescriptionRoute(Route):
             or self.has(Cue.HAVE, Cue.CAUSE, Cue.PATIENTS)
             or self.says("how", "where")
         )
-        if is_other and not self.has(Cue.DEFINE, Cue.TERM):
+        gaps = (self.question.tokens[one.end : other.at] for one, other in pairwise(self.mentions))
+        is_list = all(each.word in (",", "and", "or", "the") for gap in gaps for each in gap)
+        if not is_list or (is_other and not self.has(Cue.DEFINE, Cue.TERM)):
             return None
         self.serve(is_strict=True)
         return self.for_each(statements.describe, *self.question.asked, PHENOTYPE, DISEASE, GENE)

@@ -35,7 +35,7 @@ class PairRoute(Route):
         is_list = question.asks_for_any or (
             self.has(Cue.SHARED) and question.asked and self.all_can_be(DISEASE)
         )
-        if is_list or not (question.is_yes_or_no or is_share or is_bare):
+        if is_list or self.says("should", "must") or not (question.is_yes_or_no or is_share or is_bare):
             return None
         self.serve(Cue.FREQUENCY, Cue.INHERITANCE, Cue.PARENT, Cue.ANCESTOR, Cue.NOT, Cue.ALWAYS, Cue.COUNT)
         first, second, *_ = self.mentions
@@ -48,13 +48,13 @@ class PairRoute(Route):
 
     def _checked(self, first: Mention, second: Mention) -> Result:
         shared = [each for each in IN_A_HIERARCHY if first.can_be(each) and second.can_be(each)]
-        is_linking = self.has(Cue.HAVE, Cue.CAUSE, Cue.FREQUENCY, Cue.MAP) or PHENOTYPE in self.question.asked
-        is_classing = (
-            self.has(*HIERARCHY)
-            or not is_linking
-            or (first.kind(DISEASE) is not DISEASE and not self.has(Cue.HAVE, Cue.CAUSE, Cue.MAP))
+        has_disease = first.can_be(DISEASE) or second.can_be(DISEASE)
+        if has_disease and shared == [CODE] and (first.can_be(PHENOTYPE) or second.can_be(PHENOTYPE)):
+            shared = []
+        is_linking = self.has(Cue.HAVE, Cue.CAUSE, Cue.FREQUENCY, Cue.MAP) or (
+            has_disease and PHENOTYPE in self.question.asked
         )
-        if shared and is_classing:
+        if shared and (self.has(*HIERARCHY) or not is_linking):
             pair = [self.read_as(each, *shared) for each in (first, second)]
             is_reversed = self.has(Cue.PARENT, Cue.ANCESTOR) and not self.has(Cue.UNDER)
             return self.call(statements.is_a, *(pair[::-1] if is_reversed else pair))

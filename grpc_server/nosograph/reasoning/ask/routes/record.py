@@ -96,6 +96,14 @@ class RecordRoute(Route):
         if self.has(Cue.CAUSE) or self.says("explain", "explains", "differential"):
             self.serve(Cue.MOST)
             return self.call(patient.patient_diagnose)
+        # "What is her heart rate?" asks for a value.
+        if (
+            self.question.word_at(0) in ("what", "whats")
+            and self.question.word_at(1) in ("is", "was", "the", "her", "his")
+            and not self.question.asked
+            and not self.has(Cue.WHEN, Cue.RECORD)
+        ):
+            raise Declined("A record is read for codes and findings, not for measurements.")
         if any(each.kind() is GENE for each in self.mentions):
             raise Declined("A patient's record holds no genes.")
         self.serve(Cue.WHEN, Cue.FIRST, Cue.LAST, Cue.ENCOUNTER, Cue.COUNT, Cue.ONSET, Cue.FREQUENCY, Cue.NOT)
@@ -112,6 +120,8 @@ class RecordRoute(Route):
         for encounter in chart.encounters:
             tokens = question.tokens_of(encounter.id or "")
             if any(each.is_free for each in tokens) and not _DATE.fullmatch(encounter.id or ""):
+                for mention in [each for each in self.mentions if question.tokens[each.at] in tokens]:
+                    question.release(mention)
                 question.take(tokens)
                 named.append(encounter)
         dates = self._take_dates()

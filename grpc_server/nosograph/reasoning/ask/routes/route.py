@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 
 from nosograph.ontology.release import prefix_of
 from nosograph.reasoning.ask.inquiry import Inquiry, Tool
 from nosograph.reasoning.ask.language.leftovers import passed_over
+from nosograph.reasoning.ask.language.names import NameFinder, stems_in
 from nosograph.reasoning.ask.language.question import Mention, Question
 from nosograph.reasoning.ask.language.vocabulary import Cue
-from nosograph.reasoning.ask.result import Declined, Result, concepts, joined
+from nosograph.reasoning.ask.result import Declined, Forbidden, Result, concepts, joined
 from nosograph.reasoning.ask.tools import links
 
 # These change what is asked, so a route that does not serve one must decline.
@@ -65,9 +65,28 @@ class Route(ABC):
         ids = mention.by_kind[kind]
         ids = [each for each in ids if prefix_of(each) in self.question.ontologies] or ids
         result = concepts(self.facts, ids)
-        if kind is Cue.DISEASE and mention.is_family and len(ids) > 2:
-            return replace(result, about=f"the {len(ids)} diseases whose names begin with '{mention.text}'")
-        return result
+        return (
+            self.types_of(mention) if kind is Cue.DISEASE and mention.is_family and len(ids) > 2 else result
+        )
+
+    def types_of(self, mention: Mention) -> Result:
+        """OMIM and Orphanet have no hierarchy, but name the types of a disease after it."""
+        words = (each.word for each in self.question.tokens[mention.at : mention.end] if each.is_word)
+        ids = [] if mention.is_id else NameFinder(self.facts).family(stems_in(words))
+        return Result(dict.fromkeys(ids, ()), f"whose names begin with '{mention.text}'", "disease")
+
+    def of_disease(self, tool: Tool, mention: Mention) -> Result:
+        """Genes and inheritance are often recorded only for the types of a disease."""
+        own, types = self.read_as(mention, Cue.DISEASE), self.types_of(mention)
+        if types.paths.keys() <= own.paths.keys():
+            return self.call(tool, own)
+        try:
+            result = self.call(tool, own)
+        except Forbidden:
+            raise
+        except Declined:
+            result = Result({})
+        return result if result.paths else self.call(tool, types)
 
     def for_each(self, tool: Tool, *preferred: Cue) -> Result:
         return self.joined(*(self.call(tool, self.read_as(each, *preferred)) for each in self.mentions))

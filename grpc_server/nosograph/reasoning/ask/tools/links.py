@@ -9,7 +9,7 @@ from nosograph.ontology.release import IS_A, prefix_of
 from nosograph.reasoning.ask.facts import MATCHES, Facts, Link, Path
 from nosograph.reasoning.ask.inquiry import Inquiry
 from nosograph.reasoning.ask.language.vocabulary import Cue
-from nosograph.reasoning.ask.result import Declined, Result, counted, percent
+from nosograph.reasoning.ask.result import MOST_LISTED, Declined, Result, counted, drawn, percent, stated
 
 INHERITANCE, ONSET = "HP:0000005", "HP:0003674"
 IMPLYING = (IN_FORCE[EXACT], IN_FORCE[BROAD])
@@ -85,7 +85,14 @@ def _traits(facts: Facts, given: Result, root: str, noun: str) -> Result:
     )
     if not result.paths:
         raise Declined(f"No {noun} is recorded for that disease.")
-    return result
+    if len({facts.concept(each).name for each in given.paths}) == 1:
+        return result
+    # Several diseases need not agree.
+    links = [link for id_ in given.paths for link in facts.leaving(id_, HAS) if link.end in terms][
+        :MOST_LISTED
+    ]
+    records = [*result.records, *(drawn(facts, each.start, [each]) for each in links)]
+    return replace(result, remark=" ".join(stated(facts, each) for each in links), records=records)
 
 
 def inheritance(inquiry: Inquiry, given: Result) -> Result:

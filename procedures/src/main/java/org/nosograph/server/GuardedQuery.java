@@ -65,7 +65,10 @@ final class GuardedQuery {
     try (var result = tx.execute(query.getCypher())) {
       List<Object> rows = new ArrayList<>();
       while (rows.size() < query.getMaxRows() && result.hasNext()) {
-        rows.add(plain(result.next()));
+        var values = result.next();
+        var row = new LinkedHashMap<>();
+        result.columns().forEach(column -> row.put(column, plain(values.get(column))));
+        rows.add(row);
       }
       return Map.of("rows", rows, "more", result.hasNext());
     } catch (RuntimeException failure) {
