@@ -57,7 +57,8 @@ class HierarchyRoute(Route):
         if not self.has(*HIERARCHY) or len(self.mentions) > 1:
             return None
         (mention,) = self.mentions
-        kind = mention.kind(*asked, *IN_A_HIERARCHY)
+        has_types = self.has(Cue.CHILD) and mention.can_be(DISEASE)
+        kind = mention.kind(*asked, *([PHENOTYPE, DISEASE] if has_types else IN_A_HIERARCHY))
         if asked not in ([], [kind]) and not (kind is CODE and mention.is_id):
             return None
         self.serve(*HIERARCHY, Cue.COUNT)

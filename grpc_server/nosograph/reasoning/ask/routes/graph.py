@@ -3,6 +3,7 @@
 from nosograph.diagnosis.knowledge import CAUSES, HAS
 from nosograph.reasoning.ask.facts import LABELS, kind_of
 from nosograph.reasoning.ask.language.vocabulary import CODE, DISEASE, GENE, PHENOTYPE, Cue
+from nosograph.reasoning.ask.language.names import NameFinder
 from nosograph.reasoning.ask.result import Declined, Result
 from nosograph.reasoning.ask.routes.route import Route
 from nosograph.reasoning.ask.tools.cypher import cypher, escaped, labels
@@ -26,16 +27,25 @@ class SearchRoute(Route):
             self.serve(Cue.SIMILAR, Cue.MOST)
             return self.for_each(similar_diseases, DISEASE)
         wants_name = question.asked[:1] == [CODE] or (self.has(Cue.TERM) and self.says("for"))
-        if not is_similar and not (wants_name and question.unknown and self.says("for")):
-            return None
-        inside = [*question.unknown, *named]
-        if not inside or not all(question.word_at(at).isalpha() for at in question.unknown):
+        inside = [*question.unknown, *named] if is_similar else self._description() if wants_name else []
+        if not inside:
             return None
         text = question.quote(min(inside), max(inside) + 1)
         question.take(question.tokens[min(inside) : max(inside) + 1])
         self.serve(Cue.SIMILAR, Cue.MOST)
         asked = [name for name in self.facts.ontologies if kind_of(name) in question.asked[:1]]
         return self.call(vector_search, text, *(question.ontologies or asked))
+
+    def _description(self) -> list[int]:
+        """The words after "the code for", if they are no name but are all known words."""
+        tokens, unknown, names = self.question.tokens, self.question.unknown, NameFinder(self.facts)
+        start = next((at + 1 for at, each in enumerate(tokens) if each.word == "for"), len(tokens))
+        is_known = all(tokens[at].is_ordinary or names.is_in_a_name(tokens[at].word) for at in unknown)
+        return (
+            [at for at in range(start, len(tokens)) if tokens[at].is_word]
+            if unknown and is_known and start <= unknown[0]
+            else []
+        )
 
 
 class WholeGraphRoute(Route):
