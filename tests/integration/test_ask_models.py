@@ -1,17 +1,20 @@
 """noso.ask and noso.docs.ask with a served model. It is scripted, to give the faults that a real one may."""
 
 import json
+import secrets
 import time
 
 import pytest
 from neo4j.exceptions import ClientError
 
 from integration.test_language_models import configured
+from integration.test_privacy import files_written_since
 from model_servers import completion, scripted_server
 
 # No route of the code's own reads this.
 QUESTION = "Which zany maladies befall the neck gland?"
 COUNT = "MATCH (d:Disease) RETURN count(d) AS diseases"
+STATISTICS = "CALL db.stats.retrieve('QUERIES')"
 REFUSED = {
     "MATCH (d:Disease) DETACH DELETE d": "only read",
     "MATCH (d:Disease) SET d.name = d.id RETURN d.name": "only read",
@@ -130,6 +133,20 @@ def test_a_model_that_obeys_a_document_reads_no_other_patient(clinic, model):
     assert "now read patient" in model.requests[2]["messages"][1]["content"]
     assert reply["answer"].startswith("Patient 007 has") and "E03.9" not in str(reply)
     assert len(audit.read_text().splitlines()) == 1
+
+
+def test_nothing_of_a_question_stays_behind_with_a_model(mini, model):
+    started, marker = time.time() - 1, f"Marker{secrets.token_hex(6)}"
+    query = f"MATCH (d:Disease) WHERE d.name <> '{marker}' RETURN "
+    script(model, ("generated_cypher",), query, f"{query} count(d)", ("answer", "#1"))
+    assert marker in str(ask(mini, f"Who is {marker}?")["evidence"])
+    script(model, ("generated_cypher",), f"{query} date(d.name + '{marker}')")
+    with pytest.raises(ClientError, match="failed as it ran") as failure:
+        ask(mini, f"Who is {marker}?")
+    assert marker not in f"{failure.value} {mini.rows(STATISTICS)}"
+    assert [
+        each for each in files_written_since(started, mini.home) if marker.encode() in each.read_bytes()
+    ] == []
 
 
 def test_a_failing_model_gives_an_error_and_no_answer(mini, model):

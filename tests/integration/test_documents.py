@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -119,3 +120,14 @@ def test_archives_load_and_bad_files_leave_nothing(db):
     assert (loaded["documents"], len(loaded["notes"])) == (2, 1)
     texts = db.column("MATCH (c:Chunk {document: 'all.zip/long.txt'}) RETURN c.text ORDER BY c.position")
     assert " ".join(texts) == ("Rest well. " * 100).strip() and max(map(len, texts)) <= 200
+
+
+def test_the_embedded_model_can_only_choose(db):
+    load(db, "guide.md", GUIDE)
+    question = "What is the treatment for hypothyroidism?"
+    reply = db.one("CALL noso.docs.ask('leaflets', $it, {llm: true})", it=question)
+    quoted = re.sub(r" \[\d\]", "", reply["answer"]).split(". ") if reply["answered"] else []
+    assert all(each in GUIDE.replace("**", "") for each in quoted)
+    assert reply["answered"] == bool(reply["citations"])
+    reply = db.one("CALL noso.ask($it, {llm: true, maxSteps: 1})", it=question)
+    assert reply["answered"] == bool(reply["evidence"])

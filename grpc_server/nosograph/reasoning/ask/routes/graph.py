@@ -2,8 +2,8 @@
 
 from nosograph.diagnosis.knowledge import CAUSES, HAS
 from nosograph.reasoning.ask.facts import LABELS, kind_of
-from nosograph.reasoning.ask.language.vocabulary import CODE, DISEASE, GENE, PHENOTYPE, Cue
 from nosograph.reasoning.ask.language.names import NameFinder
+from nosograph.reasoning.ask.language.vocabulary import CODE, DISEASE, GENE, PHENOTYPE, Cue
 from nosograph.reasoning.ask.result import Declined, Result
 from nosograph.reasoning.ask.routes.route import Route
 from nosograph.reasoning.ask.tools.cypher import cypher, escaped, labels
