@@ -68,6 +68,10 @@ def _may_be_the_subject(question: Question, at: int) -> bool:
         each.at == at + 2 and each.can_be(Cue.PHENOTYPE) for each in question.mentions
     ):
         return True
+    if token.word.endswith("ing") and any(
+        each.end == at and each.can_be(Cue.PHENOTYPE) for each in question.mentions
+    ):
+        return True
     before = next((each for each in reversed(question.tokens[:at]) if each.word not in _ARTICLES), None)
     after = question.tokens[at + 1] if at + 1 < len(question.tokens) else None
     if after and after.cue is Cue.DISEASE and not after.word.endswith("s"):

@@ -88,7 +88,8 @@ _PHRASES = {
         types kinds forms sorts varieties subdivision subdivided level_down specific_types""",
     Cue.DESCENDANT: "descendant descend subtree",
     Cue.UNDER: """under beneath underneath below a_type_of a_kind_of a_form_of a_sort_of an_example_of belong
-        count_as counts_as examples_of""",
+        fall_under falls_under fall_within
+        falls_within count_as counts_as examples_of""",
     Cue.SIBLING: "sibling sister same_parent",
     Cue.DIRECT: "direct immediate",
     Cue.MAP: """map mapped mapping correspond equivalent translate translation convert crosswalk match
@@ -162,7 +163,7 @@ _PHRASES = {
         true false true_or_false correct right wonder curious interested want need like wish know knew known
         learn understand think thought believe remember remind recall help ask question answer say said state
         mention provide return retrieve fetch pull print output outline report check confirm verify see view
-        look read use used make made take go goes come comes put let lets try keep work turn run sit fall lie
+        look read use used make made take go goes come comes put let lets try keep work turn run sit lie
         consider regard concern according based given assigned listed stored loaded held hold contain exist
         available attached applied apply graph database db knowledge base data dataset system source clinic
         clinical clinically medical medically doctor clinician physician people person persons individual someone
@@ -172,10 +173,10 @@ _PHRASES = {
         most_common most_commonly most_frequent most_frequently most_often most_typical main major key chief
         principal important notable classic core cardinal distinct different full complete entire whole official
         exact specific particular certain relevant respective standard proper preferred technical formal plain
-        simple short brief quick best good way kind type sort form part set range group pattern mode picture
+        simple brief quick best good way kind type sort form part set range group pattern mode picture
         evidence profile spectrum array detail various everyone anywhere word
         english lay layman point time times side line level rundown faulty defective pathogenic wrong fault
-        change altered broken sequence test tested testing panel suspected itself themselves together_with
+        change sequence test tested testing panel suspected itself themselves together_with
         along_with as_well_as in_terms_of at_all or_not sure able release version
         """,
 }
@@ -215,6 +216,15 @@ dominant, dominantly = Autosomal dominant inheritance = X-linked dominant inheri
 diabetes, diabetic = Diabetes mellitus
 high blood pressure, hypertensive = Hypertension
 deaf = Hearing impairment
+tummy ache, tummy pain, bellyache = Abdominal pain
+crossed eyes, cross eyed = Strabismus
+shaky hands, shaking hands = Hand tremor
+poor balance, balance problem = Postural instability
+floppy muscles, floppiness = Hypotonia
+learning difficulties = Specific learning disability
+hair falling out, losing hair = Alopecia
+swollen liver = Hepatomegaly
+swollen spleen = Splenomegaly
 afib = Atrial fibrillation
 bird flu = Avian influenza
 flu = Influenza
