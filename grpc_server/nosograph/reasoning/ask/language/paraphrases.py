@@ -17,7 +17,6 @@ from nosograph.retrieval.index import ConceptIndex, Queries
 LEAST_SCORE = 0.72
 # The cosine that each word of the phrase needs with one of the name, and the other way round.
 SIMILAR_WORD = 0.45
-_GO_WITHOUT_SAYING = ("to", "generalized", "total")
 CANDIDATES = 3
 LONGEST_PHRASE = 6
 MOST_PHRASES = 200
@@ -68,10 +67,7 @@ def _paraphrased(context: Context, facts: Facts, phrases: Sequence[str]) -> list
 
 def _agree(context: Context, phrase: list[str], name: list[str]) -> bool:
     """Whether neither says the opposite of the other, nor anything more."""
-    ours, theirs = (
-        [word for word in words if stems_in([word]) and word not in _GO_WITHOUT_SAYING]
-        for words in (phrase, name)
-    )
+    ours, theirs = ([word for word in words if stems_in([word])] for words in (phrase, name))
     # Only the first argument is cached.
     if not ours or not theirs or contradict(set(stems_in(theirs)), set(stems_in(ours))):
         return False

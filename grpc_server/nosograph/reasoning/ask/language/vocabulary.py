@@ -88,8 +88,7 @@ _PHRASES = {
         types kinds forms sorts varieties subdivision subdivided level_down specific_types""",
     Cue.DESCENDANT: "descendant descend subtree",
     Cue.UNDER: """under beneath underneath below a_type_of a_kind_of a_form_of a_sort_of an_example_of belong
-        fall_under falls_under fall_within
-        falls_within count_as counts_as examples_of""",
+        count_as counts_as examples_of""",
     Cue.SIBLING: "sibling sister same_parent",
     Cue.DIRECT: "direct immediate",
     Cue.MAP: """map mapped mapping correspond equivalent translate translation convert crosswalk match
@@ -163,7 +162,7 @@ _PHRASES = {
         true false true_or_false correct right wonder curious interested want need like wish know knew known
         learn understand think thought believe remember remind recall help ask question answer say said state
         mention provide return retrieve fetch pull print output outline report check confirm verify see view
-        look read use used make made take go goes come comes put let lets try keep work turn run sit lie
+        look read use used make made take go goes come comes put let lets try keep work turn run sit fall lie
         consider regard concern according based given assigned listed stored loaded held hold contain exist
         available attached applied apply graph database db knowledge base data dataset system source clinic
         clinical clinically medical medically doctor clinician physician people person persons individual someone
