@@ -97,7 +97,7 @@ def test_questions_about_concepts(clinic):
     assert ask(clinic, "Find terms similar to aching neck")["ids"][0] == "HP:0030833"
     story = ask(clinic, "My patient has hypothyroidism and tiredness. Her mother has seizures. Diagnosis?")
     assert story["ids"][0] == "OMIM:275200"
-    assert "coverage" in story["answer"] and "Seizure" not in story["answer"]
+    assert "coverage" in story["answer"] and "HP:0001250" not in story["answer"]
 
 
 def test_questions_about_patients(clinic):

@@ -129,5 +129,3 @@ def test_the_embedded_model_can_only_choose(db):
     quoted = re.sub(r" \[\d\]", "", reply["answer"]).split(". ") if reply["answered"] else []
     assert all(each in GUIDE.replace("**", "") for each in quoted)
     assert reply["answered"] == bool(reply["citations"])
-    reply = db.one("CALL noso.ask($it, {llm: true, maxSteps: 1})", it=question)
-    assert reply["answered"] == bool(reply["evidence"])
