@@ -128,7 +128,7 @@ def _records(member: Document, content: str, config: ReadConfig, notes: list[str
         values: dict[str, str | None] = {}
         keys = {key.strip().casefold(): key for key in record}
         for role, usual in _USUAL_FIELDS.items():
-            wanted = [config.fields[role].casefold()] if role in config.fields else usual  # type: ignore[index]
+            wanted = [config.fields[role].casefold()] if role in config.fields else usual
             key = next((keys[each] for each in wanted if each in keys), None)
             if key is None and (role == "text" or role in config.fields):
                 raise member.error(

@@ -1,7 +1,7 @@
 """Whether a language model takes part in an answer, and its choice among statements."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, create_model
 
@@ -29,7 +29,7 @@ class ModelChoice(Config):
 
 def choose(llm: LanguageModel, question: str, statements: Sequence[object]) -> list[int]:
     """The positions of the statements that answer the question."""
-    number = Literal[tuple(range(1, len(statements) + 1))]  # type: ignore[valid-type]
+    number: Any = Literal[tuple(range(1, len(statements) + 1))]
     form = create_model("Chosen", __base__=Answer, numbers=(list[number], Field(max_length=MOST_CHOSEN)))
     data = {"statements": {str(at): each for at, each in enumerate(statements, 1)}, "question": question}
     (chosen,) = llm.answer([Prompt(_INSTRUCTION, data, form)], "Choosing evidence")

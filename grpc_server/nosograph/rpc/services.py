@@ -51,6 +51,8 @@ from nosograph.reasoning.verify.train import ReviewerConfig, train_reviewer
 from nosograph.reasoning.verify.triples import triple_list
 from nosograph.reasoning.verify.verify import VerifyConfig, verify
 from nosograph.reasoning.verify.write import write_plausible
+from nosograph.reasoning.ask.ask import ask
+from nosograph.reasoning.ask.inquiry import AskConfig
 from nosograph.text.annotate import AnnotateConfig, annotate, notes
 from nosograph.text.spans import judge_spans, span_list
 from nosograph.v1 import (

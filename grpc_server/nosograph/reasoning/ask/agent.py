@@ -1,7 +1,7 @@
 """A language model chooses tools, one at a time. It sees what they give, and words nothing."""
 
 import inspect
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
@@ -55,10 +55,11 @@ def consult(inquiry: Inquiry, question: Question) -> Result:
     )
     tools = {each.__name__: each for each in offered}
     instruction = _INSTRUCTION + "\n".join(map(_manual, offered))
+    tool: Any = Literal[(*tools, ANSWER, DECLINE)]
     form = create_model(
         "Call",
         __base__=Answer,
-        tool=(Literal[(*tools, ANSWER, DECLINE)], ...),
+        tool=(tool, ...),
         inputs=(list[Annotated[str, Field(max_length=300)]], Field(max_length=4)),
     )
     named = {each.text: list(map(inquiry.facts.named, each.ids)) for each in question.mentions}

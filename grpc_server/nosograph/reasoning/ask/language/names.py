@@ -177,7 +177,7 @@ class NameFinder:
         if is_known or len(word) < SHORTEST_MENDED or not word.isalpha():
             return word
         sound, slips = _sound(word), 1 + (len(word) >= SHORTEST_WITH_TWO_SLIPS)
-        rivals = [
+        rivals: list[tuple[float, float, str]] = [
             (distance, -float("inf"), right)
             for right, distance, _ in extract(word, _ASKING, scorer=OSA.distance, score_cutoff=slips)
         ]

@@ -82,7 +82,7 @@ def _neighbourhood(anchors: Sequence[list[str]], around: Callable[[str], list[Li
                     other = link.other(id_)
                     if other not in reached and other not in frontier:
                         came_from.setdefault(other, set()).add(id_)
-                    frontier[other] += weight / len(around(id_))
+                    frontier[other] += weight / len(around(id_))  # type: ignore[assignment]
             reached = reached + frontier
         weights.update(reached)
         visitors.update(reached.keys())
