@@ -29,6 +29,7 @@ def readers_files(small_demo):
         db.put(name, (FIXTURES / "icd10cm_hp_mini.sssom.tsv").read_bytes())
     atom = "C0000001|ENG|P|L1|PF|S1|Y|A1||||{}|PT|{}|Fever|0|N||\n"
     db.put("MRCONSO.RRF", atom.format("ICD10CM", "R50.9") + atom.format("HPO", "HP:0001945"))
+    db.put("guide.md", "# Hypothyroidism\n\nThe treatment is levothyroxine.\n")
     (db.home.sources / "visits.csv").write_bytes((FIXTURES / "visits_mini.csv").read_bytes())
     return db
 

@@ -8,7 +8,7 @@ from nosograph import progress
 from nosograph.errors import NosographError
 from nosograph.ontology.identifiers import prefix_key
 from nosograph.reasoning.ask.facts import Facts, kind_of
-from nosograph.reasoning.ask.language.names import NameFinder, stems_in, words_of
+from nosograph.reasoning.ask.language.names import LETTER_A, NameFinder, stems_in, words_of
 from nosograph.reasoning.ask.language.question import STOPS, Mention, Question, Token
 from nosograph.reasoning.ask.language.vocabulary import (
     AUXILIARIES,
@@ -19,7 +19,6 @@ from nosograph.reasoning.ask.language.vocabulary import (
     Cue,
     cue_of,
 )
-from nosograph.text.tokens import LETTER_A
 
 LONGEST_NAME = 20
 SHORTEST_FAMILY_NAME = 4
@@ -37,7 +36,6 @@ _TOKEN = re.compile(
 # No name runs across these.
 BREAKS = AUXILIARIES | STOPS | {":", ";", "had", "be", "been"}
 _SAID_OTHERWISE = {
-    "unable": "inability",
     "cannot": "inability",
     "cant": "inability",
     "wat": "what",
@@ -132,8 +130,12 @@ class _Linker:
 
     def _named(self, span: Sequence[Token], stems: tuple[str, ...]) -> list[str]:
         words = [each.word for each in span if each.is_word]
-        # "Diseases with cataract" is no name, whatever its words, and "severe" alone only qualifies one.
-        opens_a_question = cue_of(words[0]) is Cue.DISEASE and words[0].endswith("s") and "of" not in words
+        # "Diseases with cataract" is no name, whatever its words, and "severe" only qualifies one.
+        has_verb = words[1:2] in (["affecting"], ["involving"])
+        is_plural = words[0].endswith("s") and "of" not in words
+        opens_a_question = cue_of(words[0]) is Cue.DISEASE and (
+            is_plural or words[1:2] in (["affecting"], ["involving"])
+        )
         if opens_a_question or (len(words) == 1 and words[0] in QUALIFYING - EVERYDAY_NAMES.keys()):
             return []
         is_plain = self._is_plain(span)

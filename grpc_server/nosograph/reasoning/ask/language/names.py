@@ -17,11 +17,12 @@ from nosograph.reasoning.ask.facts import Facts, kind_of
 from nosograph.reasoning.ask.language.vocabulary import EVERYDAY_NAMES, WORDS, Cue, cue_of
 from nosograph.retrieval.names import Kind, Name, Names
 from nosograph.retrieval.trigrams import plain
-from nosograph.text.tokens import LETTER_A
 from nosograph.text.word_forms import stems_of
 
 Stems = tuple[str, ...]
 
+# The capital of "hemophilia A", which is no article.
+LETTER_A = "A"
 SHORTEST_MENDED = 5
 SHORTEST_WITH_TWO_SLIPS = 9
 _BRACKETS = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
