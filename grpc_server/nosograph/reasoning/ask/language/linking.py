@@ -133,9 +133,7 @@ class _Linker:
         # "Diseases with cataract" is no name, whatever its words, and "severe" only qualifies one.
         has_verb = words[1:2] in (["affecting"], ["involving"])
         is_plural = words[0].endswith("s") and "of" not in words
-        opens_a_question = cue_of(words[0]) is Cue.DISEASE and (
-            is_plural or words[1:2] in (["affecting"], ["involving"])
-        )
+        opens_a_question = cue_of(words[0]) is Cue.DISEASE and (is_plural or has_verb)
         if opens_a_question or (len(words) == 1 and words[0] in QUALIFYING - EVERYDAY_NAMES.keys()):
             return []
         is_plain = self._is_plain(span)
