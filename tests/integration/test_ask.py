@@ -151,7 +151,7 @@ def test_answers_follow_the_graph_and_its_own_relations(mini):
     with mini.driver.session() as session, session.begin_transaction() as transaction:
         transaction.run(
             "MATCH (s:Concept {id: 'HP:0001250'}) CREATE (:Concept {id: 'RX:1', name: 'Valproate'})-[:TREATS]->(s), "
-            "(:Concept {id: 'RX:2', name: 'Honey'})-[:PROPOSED_TREATS]->(s)"
+            "(:Concept {id: 'RX:2', name: 'Honey'})-[:PREDICTED_LINK {type: 'TREATS'}]->(s)"
         )
         reply = transaction.run("CALL noso.ask($question)", question=question).single()
         transaction.rollback()

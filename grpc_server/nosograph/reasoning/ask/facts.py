@@ -8,6 +8,7 @@ from typing import NamedTuple
 from nosograph.diagnosis.knowledge import CAUSES, HAS, LACKS, PHENOTYPES, PHENOTYPIC_ABNORMALITY
 from nosograph.documents.collection import MENTIONS, SIMILAR
 from nosograph.graph import Graph
+from nosograph.graph.proposals import NOT_FACTS, relationship_types
 from nosograph.graph.snapshots import Selection, Snapshot
 from nosograph.mapping.predicates import IN_FORCE
 from nosograph.ontology.merge import label_of
@@ -17,7 +18,7 @@ from nosograph.reasoning.ask.language.vocabulary import Cue
 
 MATCHES = tuple(dict.fromkeys(IN_FORCE.values()))
 BUILT_IN = (IS_A, HAS, LACKS, CAUSES, *MATCHES)
-NO_FACTS = ("PROPOSED_", "REJECTED_")
+
 LABELS = {Cue.DISEASE: "Disease", Cue.PHENOTYPE: "Phenotype", Cue.GENE: "Gene", Cue.CODE: "IcdCode"}
 _KINDS: dict[str | None, Cue] = {label: kind for kind, label in LABELS.items()}
 
@@ -62,13 +63,13 @@ class Facts:
 
     @cached_property
     def types(self) -> list[str]:
-        return [row["relationshipType"] for row in self._graph.read("CALL db.relationshipTypes()")]
+        return relationship_types(self._graph)
 
     @cached_property
     def own_types(self) -> list[str]:
         """The relationship types that the user's ontologies add."""
-        known = (*BUILT_IN, MENTIONS, SIMILAR)
-        return sorted(each for each in self.types if each not in known and not each.startswith(NO_FACTS))
+        known = {*BUILT_IN, *NOT_FACTS, MENTIONS, SIMILAR}
+        return [each for each in self.types if each not in known]
 
     @cached_property
     def _links(self) -> list[tuple[_Links, _Links]]:

@@ -1,12 +1,13 @@
 """Questions that search the graph, or that are about all of it."""
 
 from nosograph.diagnosis.knowledge import CAUSES, HAS
+from nosograph.graph.names import quoted
 from nosograph.reasoning.ask.facts import LABELS, kind_of
 from nosograph.reasoning.ask.language.names import NameFinder
 from nosograph.reasoning.ask.language.vocabulary import CODE, DISEASE, GENE, PHENOTYPE, Cue
 from nosograph.reasoning.ask.result import Declined, Result
 from nosograph.reasoning.ask.routes.route import Route
-from nosograph.reasoning.ask.tools.cypher import cypher, escaped, labels
+from nosograph.reasoning.ask.tools.cypher import cypher, labels
 from nosograph.reasoning.ask.tools.diagnosis import similar_diseases
 from nosograph.reasoning.ask.tools.statements import ontologies, vector_search
 
@@ -82,8 +83,8 @@ class WholeGraphRoute(Route):
     def _count(self) -> Result | None:
         """Of the nodes with a label or the relationships of a type, the user's own included."""
         question = self.question
-        patterns = {each: f"(it:{escaped(each)})" for each in labels(self.inquiry.context.graph)}
-        patterns |= {each: f"()-[it:{escaped(each)}]->()" for each in self.facts.types}
+        patterns = {each: f"(it:{quoted(each)})" for each in labels(self.inquiry.context.graph)}
+        patterns |= {each: f"()-[it:{quoted(each)}]->()" for each in self.facts.types}
         names = []
         for name in patterns:
             spellings = (name, f"{name}s", name.casefold(), f"{name.casefold()}s")
@@ -95,4 +96,4 @@ class WholeGraphRoute(Route):
         if len(set(names)) != 1 or names[0] not in patterns:
             return None
         self.serve(Cue.COUNT, is_strict=True)
-        return self.call(cypher, f"MATCH {patterns[names[0]]} RETURN count(it) AS {escaped(names[0])}")
+        return self.call(cypher, f"MATCH {patterns[names[0]]} RETURN count(it) AS {quoted(names[0])}")

@@ -7,6 +7,8 @@ import orjson
 from pydantic import Field
 
 from nosograph.graph import Graph
+from nosograph.graph.names import quoted
+from nosograph.graph.proposals import NOT_FACTS, relationship_types
 from nosograph.llm.prompt import Answer, Prompt
 from nosograph.reasoning.ask.inquiry import Inquiry
 from nosograph.reasoning.ask.result import Declined, Result, listed
@@ -18,7 +20,7 @@ SAMPLED = 200
 MOST_NAMES = 50
 _INSTRUCTION = """Write one read-only Cypher query for Neo4j 5 that answers the question. Answer in JSON with \
 "cypher", which is empty if the schema cannot answer it. Use only the schema's labels, relationship types and \
-properties, and the ids under "concepts". Give every relationship a type; PROPOSED and REJECTED ones are no facts. \
+properties, and the ids under "concepts". Give every relationship a type; those under "noFacts" are only proposals. \
 Return ids and names under telling column names. Use no parameters, comments, procedures, regular expressions \
 or APOC, and put no text of your own in a result. If there is a "refused" query, correct it."""
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
@@ -35,6 +37,7 @@ def generated_cypher(inquiry: Inquiry, *named: Result) -> Result:
     data: dict[str, object] = {
         "schema": schema(inquiry.context.graph),
         "concepts": [inquiry.facts.named(id_) for each in named for id_ in list(each.paths)[:MOST_NAMES]],
+        "noFacts": sorted(NOT_FACTS),
         "question": inquiry.question,
     }
     for _ in range(2):
@@ -100,10 +103,6 @@ def _shown(value: Any) -> str:
     return value if isinstance(value, str) else orjson.dumps(value).decode()
 
 
-def escaped(name: str) -> str:
-    return f"`{name.replace('`', '``')}`"
-
-
 def labels(graph: Graph) -> list[str]:
     return [row["label"] for row in graph.read("CALL db.labels()")]
 
@@ -112,13 +111,12 @@ def schema(graph: Graph) -> dict[str, list[str]]:
     """The properties of each label and pattern, from a sample, since db.schema.* reads the whole store."""
     found: dict[str, list[str]] = {}
     keys = "UNWIND keys(it) + [null] AS key RETURN {} AS ends, collect(DISTINCT key) AS keys"
-    # Cypher reads an escape inside backticks as the character that it stands for.
-    for label in [each for each in labels(graph) if "\\" not in each][:MOST_NAMES]:
-        for row in graph.read(f"MATCH (it:{escaped(label)}) WITH it LIMIT {SAMPLED} {keys.format(1)}"):
+    for label in labels(graph)[:MOST_NAMES]:
+        for row in graph.read(f"MATCH (it:{quoted(label)}) WITH it LIMIT {SAMPLED} {keys.format(1)}"):
             found[f"(:{label})"] = row["keys"]
-    types = [row["relationshipType"] for row in graph.read("CALL db.relationshipTypes()")]
-    for kind in [each for each in types if "\\" not in each][:MOST_NAMES]:
-        sample = f"MATCH (a)-[it:{escaped(kind)}]->(b) WITH a, it, b LIMIT {SAMPLED}"
+    types = relationship_types(graph)
+    for kind in types[:MOST_NAMES]:
+        sample = f"MATCH (a)-[it:{quoted(kind)}]->(b) WITH a, it, b LIMIT {SAMPLED}"
         for row in graph.read(f"{sample} {keys.format('[labels(a), labels(b)]')}"):
             start, end = (":".join(["", *each]) for each in row["ends"])
             found[f"({start})-[:{kind}]->({end})"] = row["keys"]
