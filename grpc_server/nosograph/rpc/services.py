@@ -45,14 +45,13 @@ from nosograph.patients.drawing import GraphConfig, patient_graph
 from nosograph.patients.encounters import encounters
 from nosograph.patients.phenotypes import phenotypes
 from nosograph.patients.sources.definition import Definition
-from nosograph.reasoning.ask.ask import AskConfig, ask
+from nosograph.reasoning.ask.ask import ask
+from nosograph.reasoning.ask.inquiry import AskConfig
 from nosograph.reasoning.reason import ReasonConfig, reason
 from nosograph.reasoning.verify.train import ReviewerConfig, train_reviewer
 from nosograph.reasoning.verify.triples import triple_list
 from nosograph.reasoning.verify.verify import VerifyConfig, verify
 from nosograph.reasoning.verify.write import write_plausible
-from nosograph.reasoning.ask.ask import ask
-from nosograph.reasoning.ask.inquiry import AskConfig
 from nosograph.text.annotate import AnnotateConfig, annotate, notes
 from nosograph.text.spans import judge_spans, span_list
 from nosograph.v1 import (
