@@ -1,5 +1,6 @@
 """Every procedure and command on generated input: small, of the usual size, and ten times that."""
 
+import json
 import os
 import random
 import subprocess
@@ -12,7 +13,8 @@ from benchmarks.harness import full_stack, report, timed
 from scratch_stack import Database
 
 SCALES = {"WARM": 0.01, "SMALL": 0.01, "USUAL": 1, "LARGE": 10}
-CONCEPTS, ROWS, SENTENCES, TEXTS, VERDICTS, PATIENTS = 5000, 100_000, 500, 1000, 20, 200
+CONCEPTS, ROWS, SENTENCES, TEXTS, VERDICTS, PATIENTS = 2000, 100_000, 500, 1000, 20, 200
+Call = tuple[str, dict[str, Any]]
 
 
 class Inputs:
@@ -48,7 +50,7 @@ class Inputs:
         )
         return f"{self.name}.csv"
 
-    def calls(self) -> Iterator[tuple[str, dict[str, Any]]]:
+    def calls(self) -> Iterator[Call]:
         """In an order in which each finds what it needs."""
         db, name, size = self.db, self.name, self.size
         yield "CALL noso.ontology.load($x, {ontology: $name})", {"x": self.ontology()}
@@ -80,10 +82,43 @@ class Inputs:
         yield "CALL noso.text.annotate([$x])", {"x": " ".join(sentences)}
         spans = [{"text": each, "start": 20, "end": len(each) - 7} for each in sentences]
         yield "CALL noso.text.context($x)", {"x": spans}
+        yield from self._reasoning(sentences)
+        yield from self._learning()
         yield "CALL noso.embeddings.index($name, {property: $name})", {}
         db.rows("CALL db.awaitIndexes()")
         yield "CALL noso.source.drop($name)", {}
         yield "CALL noso.ontology.drop($name, {force: true})", {}
+
+    def _reasoning(self, sentences: list[str]) -> Iterator[Call]:
+        lines = (json.dumps({"text": " ".join(sentences[at : at + 5])}) for at in range(0, len(sentences), 5))
+        yield (
+            "CALL noso.docs.load($name, $x, {ontology: 'HP'})",
+            {"x": self.db.put("d.jsonl", "\n".join(lines))},
+        )
+        yield "CALL noso.docs.search($name, 'short stature')", {}
+        yield "CALL noso.docs.ask($name, 'Is there a sign of short stature?')", {}
+        yield "CALL noso.docs.list()", {}
+        yield "CALL noso.docs.drop($name)", {}
+        yield "CALL noso.ask('What are the children of ' + $name + ':0?')", {}
+        yield "CALL noso.reason('Does Marfan syndrome cause scoliosis?', {generate: false})", {}
+        triples = [["OMIM:154700", "HAS_PHENOTYPE", each] for each in self.findings(self.size(TEXTS), 0)]
+        yield "CALL noso.verify($x)", {"x": triples}
+
+    def _learning(self) -> Iterator[Call]:
+        self.db.rows(
+            "MATCH (c:Concept {ontology: $name}) SET c:$($name), c.x = [rand(), rand()], c.kind = size(c.name) % 3",
+            name=self.name,
+        )
+        graph = {"nodes": {self.name: {"features": ["x"]}}, "relationships": ["IS_A"]}
+        classes = graph | {"task": "nodeClassification", "target": "kind"}
+        yield "CALL noso.gnn.train($name, $x, {encoder: 'gcn', epochs: 20, patience: 20})", {"x": classes}
+        yield "CALL noso.gnn.stream($name)", {}
+        yield "CALL noso.gnn.write($name)", {}
+        yield "CALL noso.model.list()", {}
+        yield "CALL noso.model.drop($name, {predictions: true})", {}
+        spread = {"x": {"relationships": ["IS_A"], "direction": "in", "probability": 0.3, "runs": 1000}}
+        yield "CALL noso.cascade([$name + ':0'], $x)", spread
+        yield "CALL noso.cascade.write([$name + ':0'], $x)", {"x": spread["x"] | {"name": self.name}}
 
 
 def time_procedures(db: Database) -> None:
@@ -96,8 +131,9 @@ def time_procedures(db: Database) -> None:
             procedure = call.partition("CALL ")[2].partition("(")[0]
             counted = partial(db.rows, f"{call} YIELD {first_column[procedure]} RETURN count(*)", name=name)
             seconds.setdefault(procedure, {})[name.lower()] = timed(partial(counted, **parameters))[0]
-    for procedure, each in seconds.items():
-        report(procedure, **each, growth=each["large"] / each["usual"])
+            if name == "LARGE":
+                each = seconds[procedure]
+                report(procedure, **each, growth=each["large"] / each["usual"])
     report(
         "not timed", procedures=sorted({each for each in first_column if "noso." in each} - seconds.keys())
     )

@@ -17,6 +17,10 @@ WORK = [
     "CALL noso.map.write('ICD10CM', 'HP')",
     "CALL noso.map.review('R51', 'HP:0002315', 'reject')",
     "CALL noso.map.train('ICD10CM', 'HP', {stages: ['gnn']})",
+    "CALL noso.verify.train({dimensions: 8})",
+    "CALL noso.gnn.train('tree', {task: 'linkPrediction', nodes: {Phenotype: {features: ['name']}}, "
+    "target: 'IS_A'}, {dimensions: 8, epochs: 5})",
+    "CALL noso.docs.load('leaflets', 'leaflet.txt')",
 ]
 
 
@@ -59,6 +63,7 @@ if __name__ == "__main__":
         for file in ("hp_mini.obo", "phenotype_mini.hpoa", "genes_mini.txt", "icd10cm_mini.xml"):
             db.load(file)
         db.add_source("clinic", "visits_mini.csv")
+        db.put("leaflet.txt", "Hypothyroidism is treated with thyroxine.")
         for statement in WORK:
             db.rows(statement)
         save(db, RELEASES / version("nosograph"))
