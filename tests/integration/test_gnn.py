@@ -3,11 +3,15 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from neo4j.exceptions import ClientError, Neo4jError
 
+from nosograph.errors import NosographError
+from nosograph.gnn import selection
+from nosograph.gnn.definition import Definition
 from planted_graphs import CLASSES, LINKS, TOPICS, add_drugs, add_papers, link
 
 CHECKSUMS = "CALL noso.model.list() YIELD checksum"
@@ -307,6 +311,15 @@ def test_bad_data_is_named_and_leaves_the_earlier_model(papers):
     papers.rows("MATCH (p:Paper) SET p.topic = 'heart'")
     refused("a single class, 'heart'", train, papers, CLASSES)
     assert papers.column(CHECKSUMS) == earlier
+
+
+@pytest.mark.parametrize("limit", ["MAX_NODES", "MAX_RELATIONSHIPS"])
+def test_a_graph_past_the_limit_is_refused_by_its_counts_alone(papers, monkeypatch, limit):
+    monkeypatch.setattr(selection, limit, 149)
+    read = Mock(wraps=papers.rows)
+    with pytest.raises(NosographError, match=r"selects \d+ (nodes|relationships), and the limit is 149"):
+        selection.select(Mock(read=read), Definition.parse(CLASSES))
+    assert all("count(*)" in each.args[0] for each in read.call_args_list)
 
 
 def test_a_cancelled_training_leaves_the_earlier_model(papers):

@@ -141,8 +141,8 @@ def _claim(model: Opened, key: str, config: StoreConfig) -> None:
     holders = np.flatnonzero(model.selected.read("n[$key] IS NOT NULL", slice(None), key=key))
     if curated or (len(holders) and key not in row["own"]):
         raise NosographError(
-            f"The property '{key}' holds values that '{name}' did not write. Choose another name, so that "
-            "predictions stay apart from your own data."
+            f"The property '{key}' holds values that '{name}' did not write. Choose another name, or "
+            "remove the property."
         )
     write_rows(
         graph, "Clearing", f"{_NODE} REMOVE n.{quoted(key)}", model.selected.ids[holders, None].tolist()
