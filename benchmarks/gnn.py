@@ -38,16 +38,12 @@ def pair_scores(db, pairs):
 
 
 def fold_scores(pairs, scores):
-    """The fold's unlinked pairs are of any two nodes, so most are told by their labels. The rest come apart."""
-    truth, typed = np.array([each[2] for each in pairs]), drug_to_protein(pairs)
-    return {
-        "prAuc": average_precision_score(truth, scores),
-        "auroc": roc_auc_score(truth, scores),
-        "drugProteinPrAuc": average_precision_score(truth[typed], scores[typed]),
-    }
+    truth = [each[2] for each in pairs]
+    return {"prAuc": average_precision_score(truth, scores), "auroc": roc_auc_score(truth, scores)}
 
 
 def drug_to_protein(pairs):
+    """The fold's unlinked pairs are of any two nodes, so their labels give over half of them away."""
     return np.array([first.startswith("DB") != second.startswith("DB") for first, second, _ in pairs])
 
 

@@ -64,14 +64,14 @@ def speed(db):
 
 
 def memory(db):
+    """Memory peaks in the first epoch. Each figure is the peak since the process started."""
     planted(db, 100_000, 1_000_000)
     for what, definition, encoder in (
         ("classes", CLASSIFY, "gcn"),
         ("classes", CLASSIFY, "gat"),
         ("links", LINKS, "gcn"),
     ):
-        db.restart_server()
-        figures = train(db, definition, encoder=encoder, epochs=5 if encoder == "gat" else None)
+        figures = train(db, definition, encoder=encoder, epochs=2)
         peaks = {
             "serverGb": peak_gigabytes(db.stack.server.process()),
             "neo4jGb": peak_gigabytes(db.stack.neo4j.process()),
