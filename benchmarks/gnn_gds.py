@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,8 @@ HOPS = {"iterationWeights": [1.0, 1.0, 1.0], "nodeSelfInfluence": 0.5}
 REGRESSION = {"learningRate": 0.05, "penalty": 0.01}
 CLASSES = "gds.beta.pipeline.nodeClassification"
 LINKS = "gds.beta.pipeline.linkPrediction"
+# The time that GDS takes to keep the best pairs grows with the square of their number.
+PAIRS_AT_ONCE = 200
 
 
 def pipeline(db, kind, embedding, seed):
@@ -66,7 +69,8 @@ def gds_classes(db, seed):
 
 
 def gds_links(db, seed, embedding, labels, pairs):
-    """Scores for the pairs, and seconds. GDS can only score all pairs of two labels, here Start and End."""
+    """Scores for the pairs, and seconds. GDS can only score all pairs of two labels."""
+    ends = [(f"Start{at}", f"End{at}") for at in range(0, len(pairs), PAIRS_AT_ONCE)]
     pipeline(db, LINKS, embedding | {"contextNodeLabels": labels}, seed)
     db.rows(
         f"CALL {LINKS}.addNodeProperty('p', 'degree', {{mutateProperty: 'degree', contextNodeLabels: $labels}})",
@@ -82,27 +86,31 @@ def gds_links(db, seed, embedding, labels, pairs):
     db.rows(
         f"CALL {LINKS}.configureSplit('p', {{testFraction: 0.01, trainFraction: 0.15, validationFolds: 3}})"
     )
-    nodes = {
-        label: {"properties": embedding.get("featureProperties", [])} for label in (*labels, "Start", "End")
-    }
+    nodes = {label: {"properties": embedding.get("featureProperties", [])} for label in chain(labels, *ends)}
     config = {"sourceNodeLabel": labels[0], "targetNodeLabel": labels[-1], "targetRelationshipType": "TAUGHT"}
     seconds = project_and_train(db, LINKS, nodes, "TAUGHT", config | {"randomSeed": seed})
-    ids = dict(db.column("MATCH (n:Start|End) RETURN [n.id, id(n)]"))
-    keys = [min(ids[a], ids[b]) * 10**9 + max(ids[a], ids[b]) for a, b, _ in pairs]
-    found = db.column(
-        f"CALL {LINKS}.predict.stream('g', {{modelName: 'm', sourceNodeLabel: 'Start', targetNodeLabel: 'End', "
-        "topN: 5000000, threshold: 0.0}) YIELD node1, node2, probability "
-        "WITH CASE WHEN node1 < node2 THEN node1 * 1000000000 + node2 ELSE node2 * 1000000000 + node1 END AS key, "
-        "probability WHERE key IN $keys RETURN [key, probability]",
-        keys=keys,
-    )
-    return np.array(list(map(dict(found).__getitem__, keys))), seconds
+    scores = {}
+    for start, end in ends:
+        found = db.column(
+            f"CALL {LINKS}.predict.stream('g', {{modelName: 'm', sourceNodeLabel: $start, targetNodeLabel: $end, "
+            "topN: $count, threshold: 0.0}) YIELD node1, node2, probability "
+            "WITH gds.util.asNode(node1).id AS a, gds.util.asNode(node2).id AS b, probability "
+            "WHERE [a, b] IN $pairs OR [b, a] IN $pairs RETURN [a, b, probability]",
+            start=start,
+            end=end,
+            count=PAIRS_AT_ONCE**2,
+            pairs=[each[:2] for each in pairs],
+        )
+        scores |= {frozenset(each[:2]): each[2] for each in found}
+    return np.array([scores[frozenset(each[:2])] for each in pairs]), seconds
 
 
 def prepare_links(db, kind, pairs):
     db.rows(f"MATCH (a)-[:{kind} {{split: 'train'}}]->(b) CREATE (a)-[:TAUGHT]->(b)")
-    for label, side in (("Start", 0), ("End", 1)):
-        db.rows(f"MATCH (n) WHERE n.id IN $ids SET n:{label}", ids=[each[side] for each in pairs])
+    for at in range(0, len(pairs), PAIRS_AT_ONCE):
+        for side, label in enumerate((f"Start{at}", f"End{at}")):
+            ids = [each[side] for each in pairs[at : at + PAIRS_AT_ONCE]]
+            db.rows("MATCH (n) WHERE n.id IN $ids SET n:$($label)", ids=ids, label=label)
 
 
 def race(what, gds, ours):
