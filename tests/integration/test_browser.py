@@ -5,7 +5,10 @@ import pytest
 from neo4j_browser import SAVED, neo4j_browser
 from nosograph.cli import demo
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH"),
+]
 
 
 def test_the_demos_queries_run_and_a_virtual_patient_draws(small_demo):

@@ -105,7 +105,9 @@ def test_a_seed_repeats_and_rows_can_be_limited(town):
     assert (
         run(town, "a", weight="chance", topK=2)
         == rows[:2]
-        == run(town, "a", weight="chance", minProbability=0.58)
+        == run(
+            town, "a", weight="chance", minProbability=(rows[1]["probability"] + rows[2]["probability"]) / 2
+        )
     )
 
 

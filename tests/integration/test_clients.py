@@ -9,6 +9,8 @@ import pytest
 
 from nosograph.cli.cypher import split_statements
 
+pytestmark = pytest.mark.slow
+
 TESTS = Path(__file__).parents[1]
 SCRIPTS = TESTS.parent / "cypher"
 JAVA_TYPES = {"STRING": "String", "BOOLEAN": "Boolean", "INTEGER": "Long", "FLOAT": "Double"}

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 import pytest
 from neo4j.exceptions import ClientError, DriverError, Neo4jError
 
+pytestmark = pytest.mark.slow
+
 SEARCH = "CALL noso.search('high temperature', {ontology: 'HP'}) YIELD id, score RETURN id, score"
 LOAD = "CALL noso.ontology.load('big.obo')"
 MAP = "CALL noso.map.write('WARD', 'HP')"

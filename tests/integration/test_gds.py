@@ -11,6 +11,8 @@ import pytest
 
 from planted_graphs import CLASSES, add_papers
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = Path(__file__).parents[2] / "examples" / "gds_neighbours.py"
 HAS_GDS = "SHOW PROCEDURES YIELD name WHERE name = 'gds.knn.stream'"
 

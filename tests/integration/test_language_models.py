@@ -10,6 +10,8 @@ from nosograph.hub import model_folder
 from nosograph.settings import SMALL_LANGUAGE_MODEL
 from scratch_stack import configured
 
+pytestmark = pytest.mark.slow
+
 STREAM = "CALL noso.map.stream('LOCAL', 'HP', $config)"
 DOUBTFUL, SURE = "LOCAL:1", "LOCAL:2"
 

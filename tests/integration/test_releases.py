@@ -11,7 +11,7 @@ def test_what_a_release_stored_opens_whole(db, folder):
         db.load(file)
     assert db.contents() == before
     assert db.column("CALL noso.search('Code amber', {topK: 1}) YIELD id") == ["HP:0001945"]
-    assert "Hypothyroidism" in [row["name"] for row in db.patient("phenotypes", "clinic", "007")]
+    assert "Congenital hypothyroidism" in [row["name"] for row in db.patient("phenotypes", "clinic", "007")]
     first = "CALL noso.map.stream('ICD10CM', 'HP', {ids: ['E03.9'], topK: 1, stages: ['gnn']}) YIELD objectId"
     assert db.column(first) == ["HP:0000821"]
     assert db.rows("CALL noso.gnn.stream('tree', {topK: 1}) YIELD score")

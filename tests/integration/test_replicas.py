@@ -15,6 +15,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from scratch_stack import free_ports, scratch_stack
 
+pytestmark = pytest.mark.slow
+
 DOCKER = Path(__file__).parents[2] / "docker"
 SEARCH = "CALL noso.search('fever', {ontology: 'HP', topK: 1}) YIELD id RETURN id"
 

@@ -25,6 +25,8 @@ from nosograph.mapping.train import TrainingJob
 from nosograph.settings import Settings
 from small_ontologies import ontology
 
+pytestmark = pytest.mark.slow
+
 PARTS = {"Knee": "Gonalgia", "Neck": "Cervicalgia", "Back": "Dorsalgia", "Ear": "Otalgia", "Eye": "Sore eye"}
 SIDES = [f"{side} {part}" for part in ("hip", "leg", "arm", "foot", "hand") for side in ("Left", "Right")]
 TARGET = ontology(
