@@ -136,6 +136,7 @@ def speed(db, options):
         theirs = peer(options, "annotate", folder=options.index, texts=texts * COPIES, repeats=REPEATS)
         figures["fasthpocr"] = size * COPIES / theirs["seconds"]
     report("Lexical, characters a second", **{key: round(value) for key, value in figures.items()})
+    report("Full, first call, which embeds HPO", seconds=fastest(db, IDS, 1, texts=["fever"], config={}))
     seconds = fastest(db, f"{ANNOTATE} RETURN *", 1, texts=texts, config={})
     report("Full", characters_a_second=round(size / seconds))
     notes = " ".join(row["text"] for row in read("id68"))
