@@ -95,11 +95,11 @@ def gds_links(db, seed, embedding, labels, pairs):
             f"CALL {LINKS}.predict.stream('g', {{modelName: 'm', sourceNodeLabel: $start, targetNodeLabel: $end, "
             "topN: $count, threshold: 0.0}) YIELD node1, node2, probability "
             "WITH gds.util.asNode(node1).id AS a, gds.util.asNode(node2).id AS b, probability "
-            "WHERE [a, b] IN $pairs OR [b, a] IN $pairs RETURN [a, b, probability]",
+            "WHERE a + ' ' + b IN $pairs OR b + ' ' + a IN $pairs RETURN [a, b, probability]",
             start=start,
             end=end,
             count=PAIRS_AT_ONCE**2,
-            pairs=[each[:2] for each in pairs],
+            pairs=[f"{a} {b}" for a, b, _ in pairs],
         )
         scores |= {frozenset(each[:2]): each[2] for each in found}
     return np.array([scores[frozenset(each[:2])] for each in pairs]), seconds
