@@ -6,10 +6,13 @@ from contextvars import ContextVar
 from itertools import islice
 from typing import Protocol, TypeVar
 
+import numpy as np
 import psutil
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+CHARACTERS_PER_STEP = 100_000
 
 _process = psutil.Process()
 CORES: int = len(_process.cpu_affinity()) if hasattr(_process, "cpu_affinity") else psutil.cpu_count()
@@ -46,6 +49,17 @@ def batches(task: str, items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     for start in range(0, len(items), size):
         report(task, start, len(items))
         yield items[start : start + size]
+
+
+def text_batches(task: str, texts: Sequence[str]) -> Iterator[tuple[int, Sequence[str]]]:
+    """Whole texts in groups of a bounded size, each with the index of its first."""
+    # Even an empty text costs something.
+    groups = np.cumsum([len(text) + 10 for text in texts]) // CHARACTERS_PER_STEP
+    start = 0
+    for size in np.unique(groups, return_counts=True)[1].tolist():
+        report(task, start, len(texts))
+        yield start, texts[start : start + size]
+        start += size
 
 
 def on_all_cores(work: Callable[[T], R], jobs: Sequence[T]) -> Iterable[R]:

@@ -8,8 +8,6 @@ import numpy as np
 from nosograph import progress
 from nosograph.context import Context
 
-CHARACTERS_PER_STEP = 100_000
-
 
 @dataclass(slots=True)
 class Embedded:
@@ -19,11 +17,6 @@ class Embedded:
 
 def embed(context: Context, texts: Sequence[str]) -> Iterator[Embedded]:
     encoder = context.resources.encoder()
-    # Even an empty text costs something.
-    steps = np.cumsum([len(text) + 10 for text in texts]) // CHARACTERS_PER_STEP
-    start = 0
-    for size in np.unique(steps, return_counts=True)[1].tolist():
-        progress.report("Embedding", start, len(texts))
-        for index, vector in enumerate(encoder.embed(texts[start : start + size]), start):
+    for start, batch in progress.text_batches("Embedding", texts):
+        for index, vector in enumerate(encoder.embed(batch), start):
             yield Embedded(index, vector)
-        start += size

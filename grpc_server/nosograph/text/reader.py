@@ -25,7 +25,6 @@ from nosograph.text.tokens import Tokens
 Depth = Literal["lexical", "full"]
 
 MAX_NOTE_LENGTH = 1_000_000
-CHARACTERS_PER_STEP = 100_000
 
 
 @dataclass
@@ -46,17 +45,6 @@ class Mention:
     nested: bool
 
 
-def steps(task: str, texts: Sequence[str]) -> Iterator[tuple[int, Sequence[str]]]:
-    """Whole texts in groups of a bounded size, each with the index of its first."""
-    # Even an empty text costs something.
-    groups = np.cumsum([len(text) + 10 for text in texts]) // CHARACTERS_PER_STEP
-    start = 0
-    for size in np.unique(groups, return_counts=True)[1].tolist():
-        progress.report(task, start, len(texts))
-        yield start, texts[start : start + size]
-        start += size
-
-
 class Reader:
     def __init__(self, ontology: Ontology, resources: Resources, depth: Depth, use_llm: bool = False) -> None:
         dictionary = Dictionary.of(ontology)
@@ -67,7 +55,7 @@ class Reader:
 
     def read(self, texts: Sequence[str]) -> Iterator[Mention]:
         """In the order of the texts, and within each by start, the longer first."""
-        for start, group in steps("Reading notes", texts):
+        for start, group in progress.text_batches("Reading notes", texts):
             page = Page(Tokens(group), self._dictionary, mend_typos=self._paraphrases is not None)
             yield from self._mentions(page, self._matches(page), start)
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from nosograph import progress
 from nosograph.context import Context
 from nosograph.errors import NosographError
 from nosograph.text.annotate import note
 from nosograph.text.cues import ASSERTION, COURSE, EXPERIENCER, TEMPORALITY
 from nosograph.text.judging import judge
-from nosograph.text.reader import steps
 from nosograph.text.tokens import Tokens
 
 # Its index, text, start and end.
@@ -52,7 +52,7 @@ def judge_spans(context: Context, spans: Sequence[Span]) -> Iterator[Judged]:
     for span in spans:
         by_text.setdefault(span[1], []).append(span)
     rows: list[Judged] = []
-    for _, texts in steps("Judging spans", list(by_text)):
+    for _, texts in progress.text_batches("Judging spans", list(by_text)):
         tokens = Tokens(texts)
         places = [
             (at, index, start, end) for at, text in enumerate(texts) for index, _, start, end in by_text[text]
