@@ -82,6 +82,8 @@ class Database:
         )
 
     def clear(self):
+        for name in self.column("SHOW VECTOR INDEXES YIELD name"):
+            self.rows("DROP INDEX $name", name=name)
         self.rows("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 50000 ROWS")
         self.rows("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 50000 ROWS")
 

@@ -17,23 +17,16 @@ def vector(db, concept, key):
     return db.column("MATCH (c:Concept {id: $id}) RETURN c[$key]", id=concept, key=key)[0]
 
 
-@pytest.fixture
-def indexed(mini):
-    yield mini
-    for name in mini.column("SHOW VECTOR INDEXES YIELD name"):
-        mini.rows("DROP INDEX $name", name=name)
-
-
 @pytest.mark.parametrize("key", [None, "my `odd` vector') //"])
-def test_stored_vectors_are_searched_by_neo4j(indexed, key):
-    written = write(indexed, property=key)
+def test_stored_vectors_are_searched_by_neo4j(mini, key):
+    written = write(mini, property=key)
     assert (written["property"], written["skipped"], written["dimensions"]) == (key or "embedding", 1, 384)
-    write(indexed, "ICD10CM", property=key)
-    made = index(indexed, property=key)
+    write(mini, "ICD10CM", property=key)
+    made = index(mini, property=key)
     assert (made["label"], made["concepts"], made["created"]) == ("Phenotype", written["written"], True)
-    assert index(indexed, property=key) == made | {"created": False}
-    indexed.rows("CALL db.awaitIndexes()")
-    found = indexed.one(
+    assert index(mini, property=key) == made | {"created": False}
+    mini.rows("CALL db.awaitIndexes()")
+    found = mini.one(
         "CALL noso.embed(['Headache']) YIELD embedding "
         "CALL db.index.vector.queryNodes($index, 1, embedding) YIELD node, score RETURN node.id AS id, score",
         index=made["index"],
