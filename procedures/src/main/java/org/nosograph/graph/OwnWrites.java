@@ -1,5 +1,6 @@
 package org.nosograph.graph;
 
+import java.util.stream.Stream;
 import org.neo4j.kernel.api.txstate.TxStateHolder;
 import org.neo4j.kernel.impl.coreapi.InternalTransaction;
 import org.neo4j.storageengine.api.txstate.ReadableTransactionState;
@@ -33,7 +34,12 @@ final class OwnWrites {
         || !state.addedAndRemovedNodes().getRemoved().isEmpty()) {
       return true;
     }
-    int[] keys = Commit.propertiesReadBy(selection).mapToInt(tokens::propertyKey).toArray();
+    int[] keys =
+        Stream.concat(
+                Stream.of(Schema.ID, selection.getOfChunks() ? Schema.COLLECTION : Schema.ONTOLOGY),
+                selection.getPropertiesList().stream())
+            .mapToInt(tokens::propertyKey)
+            .toArray();
     for (var node : state.modifiedNodes()) {
       if (!node.hasPropertyChanges() || state.nodeIsAddedInThisBatch(node.getId())) {
         continue;

@@ -72,7 +72,7 @@ public final class Snapshots {
   }
 
   /** Concepts made in plain Cypher may name their ontology by their id alone. */
-  private static String ontologyOf(Node node) {
+  static String ontologyOf(Node node) {
     if (node.getProperty(Schema.ONTOLOGY, null) instanceof String ontology) {
       return ontology;
     }

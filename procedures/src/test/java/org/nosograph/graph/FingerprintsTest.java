@@ -56,7 +56,8 @@ class FingerprintsTest {
   void createAndScan() {
     database.executeTransactionally("MATCH (n) DETACH DELETE n");
     database.executeTransactionally(
-        "CREATE (:Concept {id: 'A:1', name: 'one'})-[:IS_A]->(:Concept {id: 'A:2'}), (:Note {name: 'note'})");
+        "CREATE (a:Concept {id: 'A:1', name: 'one'})-[:IS_A]->(:Concept {id: 'A:2'}), "
+            + "(a)-[:IS_A]->(:Concept {id: 'B:1', ontology: 'B'}), (a)-[:IS_A]->(:Note {id: 'C:1', name: 'note'})");
     try (var tx = begin()) {
       before = FINGERPRINTS.take(tx, NAMES, List.of()).getFingerprint();
     }
@@ -100,6 +101,12 @@ class FingerprintsTest {
         "MATCH (c {id: 'A:2'}) DETACH DELETE c",
         "MATCH ()-[r:IS_A]->() DELETE r",
         "MATCH ()-[r:IS_A]->() SET r.weight = 2",
+        "MATCH (c {id: 'B:1'}) SET c.id = 'B:2'",
+        "MATCH (c {id: 'B:1'}) SET c.ontology = 'A'",
+        "MATCH (c {id: 'B:1'}) REMOVE c:Concept",
+        "MATCH (n:Note) SET n:Concept",
+        "MATCH (n:Note) DETACH DELETE n CREATE (:Concept {id: 'B:2', ontology: 'A'})",
+        "MATCH (c {id: 'A:2'}) CREATE (c)-[:IS_A]->(:Concept {id: 'B:2'})",
         "CREATE (:Concept {id: 'A:3'})"
       })
   void anEditShowsToItsOwnerAtOnceAndToOthersAfterTheCommit(String write) {
@@ -121,6 +128,18 @@ class FingerprintsTest {
       assertFalse(answer.getUncommitted());
       assertTrue(answer.getContent().isEmpty());
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "MATCH (c {id: 'B:1'}) SET c.name = 'other', c.ontology = 'B'",
+        "MATCH (c {id: 'B:1'}), (a {id: 'A:1'}) CREATE (c)-[:IS_A {weight: 1}]->(a)",
+        "MATCH (a {id: 'A:1'}) CREATE (:Concept {id: 'B:2', name: 'new'})-[:IS_A]->(a)"
+      })
+  void aCommitToAnotherOntologyCostsNoScan(String write) {
+    database.executeTransactionally(write);
+    assertEquals(Map.of("names", before), knownWithoutAScan());
   }
 
   @Test
