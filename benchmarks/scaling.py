@@ -68,7 +68,7 @@ class Inputs:
         )
         yield "CALL noso.map.evaluate($name, 'HP', $x)", {"x": exported}
         yield "CALL noso.map.load($x)", {"x": exported}
-        yield "CALL noso.map.train($name, 'HP', {maxExamples: $x})", {"x": size(TEXTS) // 2}
+        yield "CALL noso.map.train($name, 'HP', {maxExamples: $x})", {"x": size(TEXTS)}
         yield "CALL noso.embeddings.write($name, {property: $name})", {}
         yield "CALL noso.source.add($name, {file: $x, codeSystem: $name})", {"x": self.patients()}
         yield "CALL noso.source.list()", {}
@@ -103,6 +103,7 @@ class Inputs:
         yield "CALL noso.reason('Does Marfan syndrome cause scoliosis?', {generate: false})", {}
         triples = [["OMIM:154700", "HAS_PHENOTYPE", each] for each in self.findings(self.size(TEXTS), 0)]
         yield "CALL noso.verify($x)", {"x": triples}
+        yield "CALL noso.verify.write($x)", {"x": triples}
 
     def _learning(self) -> Iterator[Call]:
         self.db.rows(

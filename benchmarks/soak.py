@@ -21,6 +21,7 @@ SEARCH = "CALL noso.search($x, {ontology: 'HP'}) YIELD id, score RETURN *"
 EDIT = "MERGE (c:Concept {id: 'LOCAL:' + $client}) SET c.ontology = 'LOCAL', c.name = $name"
 MAP_EDITED = "CALL noso.map.write('LOCAL', 'HP', {ids: ['LOCAL:' + $client]})"
 MAPPED = "MATCH (:Concept {id: 'LOCAL:' + $client})-[:EXACT_MATCH]->(term) RETURN term.name"
+BLOCKED = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"
 FINDINGS = ["Fever", "Cough", "Headache", "Scoliosis", "Tremor", "Jaundice"]
 Read = tuple[str, Any]
 
@@ -88,22 +89,26 @@ def mixed_clients(db: Database, minutes: float) -> None:
 
 
 def overload(db: Database) -> None:
-    """Calls whose rows are not fetched stay open."""
-    held, refusals = [], []
-    with (
-        db.home.driver(db.stack.settings.bolt_port) as one,
-        db.home.driver(db.stack.settings.bolt_port) as other,
-    ):
-        for number in range(MAX_CALLS + 10):
-            held.append((one, other)[number % 2].session(fetch_size=1))
-            started = time.perf_counter()
-            try:
-                held[-1].run("CALL noso.embed([i IN range(1, 99999) | '']) YIELD index RETURN index").peek()
-            except Neo4jError as error:
-                refusals.append((1000 * (time.perf_counter() - started), error.message))
-        for session in held:
-            session.close()
-    report("overload", refused=len(refusals), slowest_ms=max(refusals)[0], message=max(refusals)[1])
+    """Fills the server with calls that wait for a lock, and sees what becomes of further ones."""
+
+    def refusal() -> str | None:
+        try:
+            db.rows(SEARCH, x="fever")
+        except Neo4jError as error:
+            return error.message
+        return None
+
+    # One driver holds 100 connections at most.
+    clients = [Database(db.stack), Database(db.stack)]
+    with ThreadPoolExecutor(MAX_CALLS) as pool, db.driver.session() as session:
+        with session.begin_transaction() as holder:
+            holder.run("MATCH (o:Ontology {name: 'LOCAL'}) SET o.held = true").consume()
+            held = [pool.submit(clients[n % 2].rows, MAP_EDITED, client="0") for n in range(MAX_CALLS)]
+            while len(db.rows(BLOCKED)) < MAX_CALLS:
+                time.sleep(0.1)
+            times, messages = zip(*(timed(refusal) for _ in range(20)), strict=True)
+        ended = sum(each.exception() is None for each in held)
+    report("overload", answers=set(messages), slowest_ms=1000 * max(times), held_calls_done=ended)
 
 
 def main() -> None:

@@ -42,8 +42,9 @@ class GraphBuilder:
 
 def quantize_columns(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """7-bit integers, and the scale of each column."""
-    scales = (np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 63).astype(np.float32)
-    return np.rint(matrix / scales).astype(np.int8), scales
+    scales = (np.maximum(matrix.max(axis=0, initial=1e-12), -matrix.min(axis=0)) / 63).astype(np.float32)
+    scaled = matrix / scales
+    return np.rint(scaled, out=scaled).astype(np.int8), scales
 
 
 def open_session(model: bytes) -> onnxruntime.InferenceSession:

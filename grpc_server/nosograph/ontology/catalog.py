@@ -50,8 +50,12 @@ def list_ontologies(context: Context) -> Iterable[Listed]:
     )
     facts = {row["name"]: row["facts"] for row in rows}
     for name, concepts in census(graph).items():
-        flags = graph.snapshot(Selection(name, ("obsolete",))).content()["concepts"]
-        yield Listed(name, concepts, sum(obsolete is True for _, obsolete in flags), **facts.get(name, {}))
+        yield Listed(name, concepts, _count_obsolete(graph, name), **facts.get(name, {}))
+
+
+def _count_obsolete(graph: Graph, name: str) -> int:
+    flags = graph.snapshot(Selection(name, ("obsolete",)))
+    return flags.derive(_count_obsolete, lambda: sum(row[1] is True for row in flags.content()["concepts"]))
 
 
 def drop_ontology(context: Context, ontology: str, config: DropConfig) -> list[Dropped]:

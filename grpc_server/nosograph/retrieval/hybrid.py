@@ -25,9 +25,9 @@ class HybridIndex:
     def __init__(self, texts: Sequence[str], vectors: np.ndarray) -> None:
         self.size = len(texts)
         self._groups = -(-self.size // GROUP)
-        padded = np.pad(vectors, ((0, self._groups * GROUP - self.size), (0, 0)))
-        matrix, scales = quantize_columns(padded.T)
-        scales *= 1 - SPELLING_WEIGHT
+        matrix, scales = quantize_columns(vectors.T)
+        padding = (0, self._groups * GROUP - self.size)
+        matrix, scales = np.pad(matrix, ((0, 0), padding)), np.pad(scales * (1 - SPELLING_WEIGHT), padding)
         graph = GraphBuilder()
         inputs = ("queries", matrix, np.float32(1), scales, np.uint8(128))
         product = graph.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")

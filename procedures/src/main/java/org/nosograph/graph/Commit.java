@@ -6,7 +6,6 @@ import java.util.Objects;
 import java.util.Set;
 import org.neo4j.graphdb.Node;
 import org.neo4j.graphdb.Relationship;
-import org.neo4j.graphdb.event.LabelEntry;
 import org.neo4j.graphdb.event.TransactionData;
 import org.nosograph.v1.Selection;
 
@@ -16,17 +15,30 @@ final class Commit {
 
   private boolean changesIdentities;
   private boolean changesChunks;
-  private final Set<String> grownOntologies = new HashSet<>();
+  // The ontologies that gain or lose concepts.
+  private final Set<String> resized = new HashSet<>();
   private final Set<Part> properties = new HashSet<>();
   private final Set<Part> linkTypes = new HashSet<>();
 
   Commit(TransactionData data) {
     Set<Node> created = new HashSet<>();
     data.createdNodes().forEach(created::add);
-    data.assignedLabels().forEach(entry -> label(entry, created.contains(entry.node())));
-    data.removedLabels().forEach(entry -> label(entry, false));
-    if (changesIdentities) {
-      return;
+    Set<Node> deletedConcepts = new HashSet<>();
+    for (var labels : List.of(data.assignedLabels(), data.removedLabels())) {
+      for (var entry : labels) {
+        changesChunks |= entry.label().name().equals(Schema.CHUNK.name());
+        if (!entry.label().name().equals(Schema.CONCEPT.name())) {
+          continue;
+        }
+        if (data.isDeleted(entry.node())) {
+          deletedConcepts.add(entry.node());
+        } else if (created.contains(entry.node())) {
+          resized.add(Snapshots.ontologyOf(entry.node()));
+        } else {
+          changesIdentities = true;
+          return;
+        }
+      }
     }
     for (var entry : data.assignedNodeProperties()) {
       if (!created.contains(entry.entity())
@@ -37,6 +49,13 @@ final class Commit {
     for (var entry : data.removedNodeProperties()) {
       if (!data.isDeleted(entry.entity())) {
         property(entry.entity(), entry.key());
+      } else if (deletedConcepts.contains(entry.entity())
+          && entry.previouslyCommittedValue() instanceof String value) {
+        switch (entry.key()) {
+          case Schema.ONTOLOGY -> resized.add(value);
+          case Schema.ID -> resized.add(Snapshots.prefixOf(value));
+          default -> {}
+        }
       }
     }
     Set<Relationship> links = new HashSet<>();
@@ -54,18 +73,6 @@ final class Commit {
     }
   }
 
-  private void label(LabelEntry entry, boolean ofNewNode) {
-    String label = entry.label().name();
-    changesChunks |= label.equals(Schema.CHUNK.name());
-    if (label.equals(Schema.CONCEPT.name())) {
-      if (ofNewNode) {
-        grownOntologies.add(Snapshots.ontologyOf(entry.node()));
-      } else {
-        changesIdentities = true;
-      }
-    }
-  }
-
   private void property(Node node, String key) {
     changesIdentities |=
         (key.equals(Schema.ID) || key.equals(Schema.ONTOLOGY)) && node.hasLabel(Schema.CONCEPT);
@@ -79,16 +86,16 @@ final class Commit {
     changesChunks = changesChunks || node.hasLabel(Schema.CHUNK);
   }
 
-  /** A concept that goes, moves or takes another id also changes the links that lead to it. */
+  /** A node that takes another id, ontology or label also changes the links that lead to it. */
   boolean touches(Selection selection) {
     if (changesIdentities || selection.getOfChunks()) {
       return changesIdentities || changesChunks;
     }
     String ontology = selection.getOntology();
     if (ontology.isEmpty()) {
-      return !grownOntologies.isEmpty();
+      return !resized.isEmpty();
     }
-    return grownOntologies.contains(ontology)
+    return resized.contains(ontology)
         || includes(properties, ontology, selection.getPropertiesList())
         || includes(linkTypes, ontology, selection.getLinkTypesList());
   }

@@ -76,9 +76,11 @@ public final class Snapshots {
     if (node.getProperty(Schema.ONTOLOGY, null) instanceof String ontology) {
       return ontology;
     }
-    return node.getProperty(Schema.ID, null) instanceof String id
-        ? id.substring(0, Math.max(0, id.indexOf(':')))
-        : "";
+    return node.getProperty(Schema.ID, null) instanceof String id ? prefixOf(id) : "";
+  }
+
+  static String prefixOf(String id) {
+    return id.substring(0, Math.max(0, id.indexOf(':')));
   }
 
   private static Object[] row(Entity entity, String[] properties, String... head) {

@@ -57,7 +57,8 @@ class FingerprintsTest {
     database.executeTransactionally("MATCH (n) DETACH DELETE n");
     database.executeTransactionally(
         "CREATE (a:Concept {id: 'A:1', name: 'one'})-[:IS_A]->(:Concept {id: 'A:2'}), "
-            + "(a)-[:IS_A]->(:Concept {id: 'B:1', ontology: 'B'}), (a)-[:IS_A]->(:Note {id: 'C:1', name: 'note'})");
+            + "(a)-[:IS_A]->(:Concept {id: 'B:1', ontology: 'B'}), (a)-[:IS_A]->(:Note {id: 'C:1', name: 'note'}), "
+            + "(:Concept {id: 'B:3'})-[:IS_A]->(a), (:Concept {id: 'stray', ontology: 'A'})");
     try (var tx = begin()) {
       before = FINGERPRINTS.take(tx, NAMES, List.of()).getFingerprint();
     }
@@ -102,6 +103,10 @@ class FingerprintsTest {
         "MATCH ()-[r:IS_A]->() DELETE r",
         "MATCH ()-[r:IS_A]->() SET r.weight = 2",
         "MATCH (c {id: 'B:1'}) SET c.id = 'B:2'",
+        "MATCH (c {id: 'B:1'}) DETACH DELETE c",
+        "MATCH (c {id: 'A:1'}) DETACH DELETE c",
+        "MATCH (c {id: 'stray'}) DELETE c",
+        "MATCH (c {id: 'stray'}) SET c.ontology = 'B' REMOVE c:Concept DELETE c",
         "MATCH (c {id: 'B:1'}) SET c.ontology = 'A'",
         "MATCH (c {id: 'B:1'}) REMOVE c:Concept",
         "MATCH (n:Note) SET n:Concept",
@@ -134,6 +139,7 @@ class FingerprintsTest {
   @ValueSource(
       strings = {
         "MATCH (c {id: 'B:1'}) SET c.name = 'other', c.ontology = 'B'",
+        "MATCH (c {id: 'B:3'}) DETACH DELETE c",
         "MATCH (c {id: 'B:1'}), (a {id: 'A:1'}) CREATE (c)-[:IS_A {weight: 1}]->(a)",
         "MATCH (a {id: 'A:1'}) CREATE (:Concept {id: 'B:2', name: 'new'})-[:IS_A]->(a)"
       })
