@@ -102,6 +102,7 @@ class Inputs:
         yield "CALL noso.ask('What are the children of ' + $name + ':0?')", {}
         yield "CALL noso.reason('Does Marfan syndrome cause scoliosis?', {generate: false})", {}
         triples = [["OMIM:154700", "HAS_PHENOTYPE", each] for each in self.findings(self.size(TEXTS), 0)]
+        yield "CALL noso.verify.train({epochs: 2})", {}
         yield "CALL noso.verify($x)", {"x": triples}
         yield "CALL noso.verify.write($x)", {"x": triples}
 
@@ -115,6 +116,9 @@ class Inputs:
         yield "CALL noso.gnn.train($name, $x, {encoder: 'gcn', epochs: 20, patience: 20})", {"x": classes}
         yield "CALL noso.gnn.stream($name)", {}
         yield "CALL noso.gnn.write($name)", {}
+        links = {"task": "linkPrediction", "nodes": [self.name], "relationships": ["IS_A"]}
+        self.db.rows("CALL noso.gnn.train('links', $x, {encoder: 'gae', epochs: 2, replace: true})", x=links)
+        yield "CALL noso.gnn.generate('links', {kind: 'links', count: $x})", {"x": self.size(TEXTS)}
         yield "CALL noso.model.list()", {}
         yield "CALL noso.model.drop($name, {predictions: true})", {}
         spread = {"x": {"relationships": ["IS_A"], "direction": "in", "probability": 0.3, "runs": 1000}}
