@@ -14,7 +14,7 @@ class GeneratedFiles(BuildHookInterface):
         root = Path(self.root)
         maven = shutil.which("mvn")
         if not maven or not shutil.which("javac"):
-            sys.exit("Building Nosograph needs a JDK (17 or newer) and Maven. Install both and try again.")
+            sys.exit("Building Nosograph needs JDK 25 and Maven 3.10. Install both and try again.")
 
         protos = [str(path.relative_to(root)) for path in sorted(root.glob("proto/nosograph/v1/*.proto"))]
         protoc = [sys.executable, "-m", "grpc_tools.protoc", "-Iproto"]

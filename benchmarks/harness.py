@@ -7,13 +7,11 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from nosograph.cli.demo import public_files
 from scratch_stack import Database, scratch_stack
 from shared_data import DATA_FOLDER
-
-T = TypeVar("T")
 
 
 def data(*parts: str) -> Path:
@@ -37,7 +35,7 @@ def full_stack(*ontologies: str) -> Iterator[Database]:
         yield db
 
 
-def timed(work: Callable[[], T]) -> tuple[float, T]:
+def timed[T](work: Callable[[], T]) -> tuple[float, T]:
     started = time.perf_counter()
     result = work()
     return time.perf_counter() - started, result

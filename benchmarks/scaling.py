@@ -14,7 +14,7 @@ from scratch_stack import Database
 
 SCALES = {"WARM": 0.01, "SMALL": 0.01, "USUAL": 1, "LARGE": 10}
 CONCEPTS, ROWS, SENTENCES, TEXTS, VERDICTS, PATIENTS = 2000, 100_000, 500, 1000, 20, 200
-Call = tuple[str, dict[str, Any]]
+type Call = tuple[str, dict[str, Any]]
 
 
 class Inputs:

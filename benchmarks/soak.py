@@ -23,7 +23,7 @@ MAP_EDITED = "CALL noso.map.write('LOCAL', 'HP', {ids: ['LOCAL:' + $client]})"
 MAPPED = "MATCH (:Concept {id: 'LOCAL:' + $client})-[:EXACT_MATCH]->(term) RETURN term.name"
 BLOCKED = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"
 FINDINGS = ["Fever", "Cough", "Headache", "Scoliosis", "Tremor", "Jaundice"]
-Read = tuple[str, Any]
+type Read = tuple[str, Any]
 
 
 def sample_reads(db: Database) -> list[Read]:

@@ -13,7 +13,7 @@ from scratch_stack import Database
 
 FILES = {"HP": ("icd10cm_hpo.train.tsv", "icd10cm_hpo.dev.tsv"), "DOID": ("icd10cm_doid.tsv",)}
 FIGURES = ("hitsAt1", "hitsAt5", "mrr", "precision", "recall", "calibrationError", "seconds")
-Rows = list[dict[str, Any]]
+type Rows = list[dict[str, Any]]
 
 
 def train(db: Database, target: str, stages: list[str]) -> None:

@@ -1,12 +1,16 @@
 # Two images, from the repository's root: --target model-server, and --target neo4j.
 ARG NEO4J_VERSION=5.26
 
-FROM python:3.12-slim-bookworm AS build
-RUN apt-get update && apt-get install --yes --no-install-recommends default-jdk-headless maven
+FROM maven:3.10-eclipse-temurin-25 AS maven
+
+FROM python:3.14-slim-trixie AS build
+COPY --from=maven /opt/java/openjdk /opt/java/openjdk
+COPY --from=maven /usr/share/maven /usr/share/maven
+ENV JAVA_HOME=/opt/java/openjdk PATH=/opt/java/openjdk/bin:/usr/share/maven/bin:$PATH
 COPY . /source
 RUN pip wheel --no-deps --wheel-dir /wheel /source
 
-FROM python:3.12-slim-bookworm AS model-server
+FROM python:3.14-slim-trixie AS model-server
 RUN --mount=from=build,source=/wheel,target=/wheel pip install --no-cache-dir /wheel/*.whl
 # The number of Neo4j's user, so that both can read the token and no one else can.
 RUN useradd --uid 7474 --create-home nosograph \

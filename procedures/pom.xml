@@ -9,12 +9,13 @@
   <properties>
     <!-- The Python build passes the product's version. -->
     <revision>0-SNAPSHOT</revision>
+    <!-- The jar must load in a hospital's own Neo4j 5.26, which runs on Java 17 or 21. -->
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.proc>none</maven.compiler.proc>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
-    <grpc.version>1.85.1</grpc.version>
-    <protobuf.version>4.36.2</protobuf.version>
+    <grpc.version>1.86.0</grpc.version>
+    <protobuf.version>4.37.1</protobuf.version>
   </properties>
 
   <dependencies>
@@ -47,7 +48,7 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.13.2</version>
+      <version>2.15.0</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -67,22 +68,43 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <configuration>
+          <rules>
+            <requireJavaVersion>
+              <version>25</version>
+            </requireJavaVersion>
+            <requireMavenVersion>
+              <version>3.10</version>
+            </requireMavenVersion>
+          </rules>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
-        <version>3.10.3</version>
+        <version>5.1.14</version>
         <configuration>
-          <protocVersion>${protobuf.version}</protocVersion>
+          <protoc>${protobuf.version}</protoc>
           <sourceDirectories>
             <sourceDirectory>${project.basedir}/../proto</sourceDirectory>
           </sourceDirectories>
           <ignoreProjectDependencies>true</ignoreProjectDependencies>
-          <binaryMavenPlugins>
-            <binaryMavenPlugin>
+          <plugins>
+            <plugin kind="binary-maven">
               <groupId>io.grpc</groupId>
               <artifactId>protoc-gen-grpc-java</artifactId>
               <version>${grpc.version}</version>
-            </binaryMavenPlugin>
-          </binaryMavenPlugins>
+            </plugin>
+          </plugins>
         </configuration>
         <executions>
           <execution>
@@ -102,7 +124,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.6.1</version>
+        <version>3.7.0</version>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -183,11 +205,11 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.11.0</version>
+        <version>3.12.0</version>
         <configuration>
           <java>
             <googleJavaFormat>
-              <version>1.28.0</version>
+              <version>2.0.0</version>
             </googleJavaFormat>
           </java>
         </configuration>

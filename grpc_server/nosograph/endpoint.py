@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from email.utils import mktime_tz, parsedate_tz
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 import orjson
@@ -18,9 +18,8 @@ from nosograph import progress
 from nosograph.errors import NosographError
 from nosograph.settings import Settings
 
-T = TypeVar("T")
 # A body, and what makes a result of the reply. That raises if the reply is not whole and well-formed.
-Request = tuple[dict[str, Any], Callable[[Any], T]]
+type Request[T] = tuple[dict[str, Any], Callable[[Any], T]]
 
 ATTEMPTS = 5
 # A request that timed out or was answered badly has cost the server real work.
@@ -61,7 +60,7 @@ class Endpoint:
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name=purpose, daemon=True).start()
 
-    def post(self, path: str, requests: Iterable[Request[T]]) -> Iterator[tuple[int, T]]:
+    def post[T](self, path: str, requests: Iterable[Request[T]]) -> Iterator[tuple[int, T]]:
         """Each request's position and result, as they arrive."""
         waiting = enumerate(requests)
         running: dict[Future[T], int] = {}
@@ -80,7 +79,7 @@ class Endpoint:
             for future in running:
                 future.cancel()
 
-    async def _ask(self, path: str, body: dict[str, Any], read: Callable[[Any], T]) -> T:
+    async def _ask[T](self, path: str, body: dict[str, Any], read: Callable[[Any], T]) -> T:
         costly = 0
         for attempt in range(1, ATTEMPTS + 1):
             pause = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1) * random.uniform(1, 1.25)
@@ -118,10 +117,10 @@ class Endpoint:
         return "Its log has the reason."
 
 
-def _read(reply: httpx.Response, read: Callable[[Any], T]) -> T:
+def _read[T](reply: httpx.Response, read: Callable[[Any], T]) -> T:
     try:
         return read(orjson.loads(reply.content))
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise UnusableReply("sent a malformed reply. Check that it follows the OpenAI API.") from None
 
 

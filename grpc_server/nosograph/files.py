@@ -15,7 +15,7 @@ class InputFile(Protocol):
     def open(self) -> BinaryIO:
         """A buffered, seekable stream that has no descriptor. Read it on the calling thread only."""
 
-    def sibling(self, name: str) -> "InputFile | None":
+    def sibling(self, name: str) -> InputFile | None:
         """The file of that name in the same folder, if there is one."""
 
 
@@ -32,6 +32,6 @@ class LocalFile:
     def open(self) -> BinaryIO:
         return self.path.open("rb")
 
-    def sibling(self, name: str) -> "LocalFile | None":
+    def sibling(self, name: str) -> LocalFile | None:
         path = self.path.with_name(name)
         return LocalFile(path) if path.is_file() else None

@@ -2,11 +2,10 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from nosograph import progress
 
-T = TypeVar("T")
 _MISSING: Any = object()
 
 
@@ -19,7 +18,7 @@ class Once:
         self._values: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
-    def get(self, key: Hashable, build: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, build: Callable[[], T]) -> T:
         value: T = self._values.get(key, _MISSING)
         if value is _MISSING:
             lock = self._locks.setdefault(key, threading.Lock())

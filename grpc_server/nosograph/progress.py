@@ -4,13 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 import psutil
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 CHARACTERS_PER_STEP = 100_000
 
@@ -45,7 +42,7 @@ def report(task: str, done: int = 0, total: int = 0) -> None:
         current.show(f"{task}: {done}/{total}" if total else task)
 
 
-def batches(task: str, items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+def batches[T](task: str, items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     for start in range(0, len(items), size):
         report(task, start, len(items))
         yield items[start : start + size]
@@ -62,7 +59,7 @@ def text_batches(task: str, texts: Sequence[str]) -> Iterator[tuple[int, Sequenc
         start += size
 
 
-def on_all_cores(work: Callable[[T], R], jobs: Sequence[T]) -> Iterable[R]:
+def on_all_cores[T, R](work: Callable[[T], R], jobs: Sequence[T]) -> Iterable[R]:
     """Results in order, for work that releases the GIL."""
     if len(jobs) == 1:
         yield work(jobs[0])

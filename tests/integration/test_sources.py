@@ -234,7 +234,7 @@ def test_a_fhir_bundle(clinic):
             "subject": {"reference": "Patient/p1"},
             "period": {"start": "2020-05"},
         },
-        *map(condition, ["E03.9", "R51", "R50.9"], ["confirmed", "refuted", "entered-in-error"]),
+        *map(condition, ["E03.9", "R51", "R50.9"], ["confirmed", "refuted", "entered-in-error"], strict=True),
     ]
     entries = [{"fullUrl": f"urn:uuid:{n}", "resource": each} for n, each in enumerate(resources, 1)]
     clinic.add_source(

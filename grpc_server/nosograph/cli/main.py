@@ -26,7 +26,7 @@ class Verbs(click.Group):
             raise click.ClickException(f"{error.filename}: {error.strerror}.") from None
 
 
-def _stack() -> "Stack":
+def _stack() -> Stack:
     from nosograph.settings import load_settings
     from nosograph.stack.stack import Stack
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from nosograph.cli.cypher import Result
 
 
-def show_result(result: "Result", layout: str = "table") -> None:
+def show_result(result: Result, layout: str = "table") -> None:
     if layout == "json":
         click.echo(_json(result.rows))
     elif layout == "text":

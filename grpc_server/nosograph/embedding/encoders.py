@@ -49,7 +49,7 @@ class BertModel:
     max_tokens: int
 
     @classmethod
-    def in_folder(cls, folder: Path) -> "BertModel | None":
+    def in_folder(cls, folder: Path) -> BertModel | None:
         def described(name: str) -> Any:
             return json.loads((folder / name).read_bytes()) if (folder / name).is_file() else {}
 

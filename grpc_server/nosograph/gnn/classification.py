@@ -122,8 +122,11 @@ def _fit(
     sampled = config.batch_size or not model.network.fits_whole(messages)
     sample = Sample(config.neighbours, random) if sampled else None
     training, validation = (np.flatnonzero(examples.parts == part) for part in (TRAIN, VAL))
-    answers = torch.from_numpy(examples.answers).to(device)
-    counts = answers[training].bincount(minlength=len(examples.classes))
+
+    def answers(rows: np.ndarray) -> Tensor:
+        return torch.from_numpy(examples.answers[rows]).to(device)
+
+    counts = answers(training).bincount(minlength=len(examples.classes))
     weights = 1 / counts.clamp(min=1) if config.class_weights else torch.ones(len(counts), device=device)
 
     untaught = np.setdiff1d(np.arange(messages.nodes), examples.nodes[training])
@@ -146,13 +149,13 @@ def _fit(
             own, guessed = logits_of(np.concatenate([examples.nodes[batch], others])).tensor_split(
                 [len(batch)]
             )
-            loss = cross_entropy(own, answers[batch], weights)
+            loss = cross_entropy(own, answers(batch), weights)
             yield loss + weight * _inconsistency(guessed, beliefs[0][others]) if weight else loss
 
     def validate() -> float:
         beliefs[:] = [model.head(model.network.encode(inputs, messages))]
         logits = beliefs[0][examples.nodes[validation]]
-        truth = answers[validation]
+        truth = answers(validation)
         # Accuracy moves in steps, which the loss fills in.
         accuracy = (weights[truth] * (logits.argmax(1) == truth)).sum() / weights[truth].sum()
         return float(accuracy - 0.1 * cross_entropy(logits, truth, weights))

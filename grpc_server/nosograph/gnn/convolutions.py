@@ -23,7 +23,7 @@ class Matrix:
         )
 
     @cached_property
-    def transposed(self) -> "Matrix":
+    def transposed(self) -> Matrix:
         return Matrix(self._values.T.tocsr(), self._device)
 
     def times(self, dense: Tensor) -> Tensor:

@@ -89,7 +89,7 @@ class Lesson:
     clues: np.ndarray
 
     @classmethod
-    def of(cls, graphs: Sequence[SmallGraph], layout: Layout) -> list["Lesson"]:
+    def of(cls, graphs: Sequence[SmallGraph], layout: Layout) -> list[Lesson]:
         window, sizes = layout.window, [len(each.kinds) for each in graphs]
         canvas = Canvas(layout, len(graphs), max(sizes))
         for index, (graph, size) in enumerate(zip(graphs, sizes, strict=True)):

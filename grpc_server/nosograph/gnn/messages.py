@@ -11,7 +11,7 @@ from nosograph.learning.loop import best_device
 from nosograph.learning.neighbourhoods import Neighbourhoods, Sample
 
 # One layer's edges, by relation.
-Hop = list[Edges]
+type Hop = list[Edges]
 
 
 class Messages:

@@ -36,7 +36,7 @@ class Opened:
     definition: Definition
 
     @classmethod
-    def named(cls, context: Context, name: str) -> "Opened":
+    def named(cls, context: Context, name: str) -> Opened:
         stored = require_model(context, name)
         if "definition" not in stored.card:
             raise NosographError(f"'{name}' was not trained by noso.gnn.train. Its own procedures apply it.")

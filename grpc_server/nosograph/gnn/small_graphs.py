@@ -24,7 +24,7 @@ class SmallGraph:
     # Symmetric, of booleans.
     adjacency: np.ndarray
 
-    def breadth_first(self, random: np.random.Generator) -> "SmallGraph":
+    def breadth_first(self, random: np.random.Generator) -> SmallGraph:
         """The same connected graph, numbered from a random node."""
         shuffled = random.permutation(len(self.kinds))
         mixed = sparse.csr_array(self.adjacency[np.ix_(shuffled, shuffled)])

@@ -99,7 +99,7 @@ def predicted_classes(
         nodes = model.find("nodes", config.nodes, wanted, classified.known)
         for index in np.flatnonzero(~wanted[nodes])[:1]:
             raise NosographError(
-                f"nodes[{index}] is {model.selected.describe(nodes[index])}, but the model classifies "
+                f"nodes[{index}] is {model.selected.describe(int(nodes[index]))}, but the model classifies "
                 f"{', '.join(card['classified'])} only. Leave it out."
             )
     for node in nodes[classified.probabilities[nodes] >= config.min_score].tolist():

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -22,8 +21,6 @@ from nosograph.graph.edits import write_rows
 from nosograph.graph.names import quoted
 from nosograph.graph.predictions import CLASS_LABEL, delete_predictions
 from nosograph.graph.proposals import PREDICTED_CLASS, PREDICTED_LINK
-
-T = TypeVar("T")
 
 # What one transaction holds in the default heap.
 MAX_WRITTEN = 250_000
@@ -152,7 +149,7 @@ def _claim(model: Opened, key: str, config: StoreConfig) -> None:
     )
 
 
-def _limited(predictions: Iterable[T], keys: str) -> list[T]:
+def _limited[T](predictions: Iterable[T], keys: str) -> list[T]:
     taken = list(islice(predictions, MAX_WRITTEN + 1))
     if len(taken) > MAX_WRITTEN:
         raise NosographError(f"One call writes up to {MAX_WRITTEN:,} predictions. Ask for fewer with {keys}.")

@@ -2,17 +2,14 @@
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar
 
 from nosograph.graph.snapshots import VERSIONS_KEPT, Snapshot
 from nosograph.once import Once
 
-T = TypeVar("T")
-
 _lock = threading.Lock()
 
 
-def derive_from(snapshots: Sequence[Snapshot], key: Hashable, build: Callable[[], T]) -> T:
+def derive_from[T](snapshots: Sequence[Snapshot], key: Hashable, build: Callable[[], T]) -> T:
     """Built once for these contents. The first snapshot holds the last few versions."""
     versions: dict[tuple[str, ...], Once] = snapshots[0].derive((derive_from, key), dict)
     fingerprints = tuple(each.fingerprint for each in snapshots)

@@ -4,14 +4,12 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 import xxhash
 
 from nosograph.once import Once
-
-T = TypeVar("T")
 
 # The committed version and one open transaction's, or those of two databases.
 VERSIONS_KEPT = 3
@@ -46,7 +44,7 @@ class Snapshot:
         """As TakeSnapshot in call.proto describes it."""
         return orjson.loads(self._content)
 
-    def derive(self, key: Hashable, build: Callable[[], T]) -> T:
+    def derive[T](self, key: Hashable, build: Callable[[], T]) -> T:
         """A value that is built once and lives as long as the snapshot."""
         return self._derived.get(key, build)
 

@@ -52,7 +52,7 @@ class Embeddings:
     prior: Tensor
 
     @classmethod
-    def from_weights(cls, kind: Kind, weights: Mapping[str, np.ndarray]) -> "Embeddings":
+    def from_weights(cls, kind: Kind, weights: Mapping[str, np.ndarray]) -> Embeddings:
         return cls(kind, *(torch.tensor(weights[name]) for name in ("entities", "relations", "prior")))
 
     def weights(self) -> dict[str, np.ndarray]:

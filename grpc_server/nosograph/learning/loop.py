@@ -3,16 +3,13 @@
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
 
 from nosograph import progress
 from nosograph.errors import NosographError
-
-Batch = TypeVar("Batch")
-Built = TypeVar("Built")
 
 WARM_UP = 0.06
 # A validation score that creeps up by less does not keep training going.
@@ -32,7 +29,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def fit(
+def fit[Batch](
     task: str,
     parameter_groups: Iterable[Mapping[str, Any]],
     batches: Sequence[Batch],
@@ -100,7 +97,7 @@ def _backward(task: str, step: int, loss: torch.Tensor) -> None:
     loss.backward()
 
 
-def seeded(seed: int, build: Callable[[], Built]) -> Built:
+def seeded[Built](seed: int, build: Callable[[], Built]) -> Built:
     """Layers draw their first weights from torch's one generator, which all calls share."""
     with _generator, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import orjson
@@ -16,8 +16,6 @@ import safetensors.numpy
 from nosograph.context import Context
 from nosograph.errors import NosographError
 from nosograph.once import Once
-
-T = TypeVar("T")
 
 # Two databases may each have a model of one name.
 VERSIONS_LOADED = 2
@@ -77,7 +75,7 @@ def save_model(context: Context, name: str, trained: Trained) -> StoredModel:
     return StoredModel(name, checksum, trained.card, path, now)
 
 
-def loaded(context: Context, model: StoredModel, load: Callable[[], T]) -> T:
+def loaded[T](context: Context, model: StoredModel, load: Callable[[], T]) -> T:
     """What `load` makes of a model, kept until newer ones take its name."""
     versions = context.resources.loaded.get(("model", model.name), lambda: Once(VERSIONS_LOADED))
     return versions.get(model.checksum, load)

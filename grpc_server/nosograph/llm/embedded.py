@@ -15,7 +15,7 @@ from nosograph.errors import NosographError
 from nosograph.hub import model_folder
 from nosograph.learning.loop import best_device
 from nosograph.llm.causal import load_causal_model
-from nosograph.llm.prompt import A, Prompt
+from nosograph.llm.prompt import Answer, Prompt
 from nosograph.settings import Settings
 
 TOKENS_PER_BATCH = 4096
@@ -46,7 +46,7 @@ class EmbeddedBackend:
         # Concurrent calls take turns by batch, which bounds memory.
         self._turn = threading.Semaphore()
 
-    def generate(self, prompts: Sequence[Prompt[A]]) -> Iterator[tuple[int, A]]:
+    def generate[A: Answer](self, prompts: Sequence[Prompt[A]]) -> Iterator[tuple[int, A]]:
         tokens = [self._tokens(prompt) for prompt in prompts]
         waiting = sorted(range(len(prompts)), key=lambda index: -len(tokens[index]))
         while waiting:
@@ -67,7 +67,7 @@ class EmbeddedBackend:
                         "Raise NOSOGRAPH_LLM_MAX_TOKENS."
                     ) from None
 
-    def _tokens(self, prompt: Prompt[A]) -> torch.Tensor:
+    def _tokens[A: Answer](self, prompt: Prompt[A]) -> torch.Tensor:
         progress.check()
         tokens = self._tokenizer.apply_chat_template(
             prompt.messages, add_generation_prompt=True, enable_thinking=False, return_dict=False
@@ -80,7 +80,7 @@ class EmbeddedBackend:
         return torch.tensor(tokens)
 
     @torch.inference_mode()
-    def _decode(self, tokens: list[torch.Tensor], prompts: list[Prompt[A]]) -> list[bytes]:
+    def _decode[A: Answer](self, tokens: list[torch.Tensor], prompts: list[Prompt[A]]) -> list[bytes]:
         """Greedy decoding. Answers leave the batch as they end."""
         grammars = [llguidance.LLMatcher.grammar_from_json_schema(each.schema, LAYOUT) for each in prompts]
         matchers = [llguidance.LLMatcher(self._vocabulary, each, log_level=0) for each in grammars]

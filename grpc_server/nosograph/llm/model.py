@@ -9,7 +9,7 @@ import xxhash
 
 from nosograph import progress
 from nosograph.disk_cache import DiskCache
-from nosograph.llm.prompt import A, Prompt
+from nosograph.llm.prompt import Answer, Prompt
 from nosograph.ontology.ontology import Ontology
 from nosograph.settings import Settings
 
@@ -18,7 +18,7 @@ class Backend(Protocol):
     # Differs whenever the answers would.
     key: str
 
-    def generate(self, prompts: Sequence[Prompt[A]]) -> Iterator[tuple[int, A]]:
+    def generate[A: Answer](self, prompts: Sequence[Prompt[A]]) -> Iterator[tuple[int, A]]:
         """Each prompt's position and answer, as they become ready."""
 
 
@@ -27,7 +27,9 @@ class LanguageModel:
         self._backend = backend
         self._cache = DiskCache(cache)
 
-    def answer(self, prompts: Sequence[Prompt[A]], task: str, about: Sequence[Ontology] = ()) -> list[A]:
+    def answer[A: Answer](
+        self, prompts: Sequence[Prompt[A]], task: str, about: Sequence[Ontology] = ()
+    ) -> list[A]:
         """Whole answers that fit their forms, in order, or else a NosographError.
 
         `about` vouches that the prompts hold nothing but these ontologies' text. Only then are the answers
@@ -39,7 +41,7 @@ class LanguageModel:
             answers = self._remembered(prompts, task)
         return [answers[index] for index in range(len(prompts))]
 
-    def _remembered(self, prompts: Sequence[Prompt[A]], task: str) -> dict[int, A]:
+    def _remembered[A: Answer](self, prompts: Sequence[Prompt[A]], task: str) -> dict[int, A]:
         keys = [
             xxhash.xxh3_128_digest(orjson.dumps([self._backend.key, prompt.messages, prompt.schema]))
             for prompt in prompts
@@ -58,7 +60,7 @@ class LanguageModel:
             self._cache.put({keys[index]: answer.model_dump_json(by_alias=True).encode()})
         return answers
 
-    def _generate(
+    def _generate[A: Answer](
         self, prompts: Sequence[Prompt[A]], wanted: Sequence[int], task: str
     ) -> Iterator[tuple[int, A]]:
         done = len(prompts) - len(wanted)

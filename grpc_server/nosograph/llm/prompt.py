@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import orjson
 from pydantic import BaseModel, ConfigDict
@@ -18,16 +18,13 @@ class Answer(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
 
-A = TypeVar("A", bound=Answer)
-
-
 def as_data(value: object) -> str:
     """One line of JSON, in which no text can end its string or its turn of the chat."""
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", orjson.dumps(value).decode())
 
 
 @dataclass(frozen=True)
-class Prompt(Generic[A]):
+class Prompt[A: Answer]:
     # Our own words only. Servers do not show the model the schema, so this explains the answer's fields.
     instruction: str
     # Whatever comes from users, files or the graph.

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from nosograph.endpoint import Endpoint, UnusableReply
-from nosograph.llm.prompt import A, Prompt
+from nosograph.llm.prompt import Answer, Prompt
 from nosograph.settings import Settings
 
 
@@ -17,11 +17,11 @@ class RemoteBackend:
         self._endpoint = Endpoint(settings, "llm")
         self.key = f"{self._endpoint.url} {settings.llm_model}"
 
-    def generate(self, prompts: Sequence[Prompt[A]]) -> Iterator[tuple[int, A]]:
+    def generate[A: Answer](self, prompts: Sequence[Prompt[A]]) -> Iterator[tuple[int, A]]:
         requests = ((self._body(prompt), partial(_answer, prompt.answer)) for prompt in prompts)
         return self._endpoint.post("chat/completions", requests)
 
-    def _body(self, prompt: Prompt[A]) -> dict[str, Any]:
+    def _body[A: Answer](self, prompt: Prompt[A]) -> dict[str, Any]:
         return {
             "model": self._settings.llm_model,
             "messages": prompt.messages,
@@ -34,7 +34,7 @@ class RemoteBackend:
         }
 
 
-def _answer(form: type[A], reply: Any) -> A:
+def _answer[A: Answer](form: type[A], reply: Any) -> A:
     (choice,) = reply["choices"]
     if choice["finish_reason"] != "stop":
         raise UnusableReply("cut its answer off. Raise NOSOGRAPH_LLM_MAX_TOKENS, or its context length.")

@@ -25,7 +25,7 @@ from nosograph.ontology.ontology import loaded_name, open_ontology
 from nosograph.ontology.release import prefix_of
 from nosograph.spreadsheet import from_text
 
-Pairs = dict[tuple[str, str], dict[tuple[str, str], NewLink]]
+type Pairs = dict[tuple[str, str], dict[tuple[str, str], NewLink]]
 
 
 @dataclass

@@ -60,7 +60,7 @@ class Pipeline:
     titles_only: bool = False
 
     @classmethod
-    def between(cls, context: Context, source: str, target: str) -> "Pipeline":
+    def between(cls, context: Context, source: str, target: str) -> Pipeline:
         """Retrieval alone, with the pair's trained models at hand."""
         pipeline = cls(context, open_ontology(context.graph, source), open_ontology(context.graph, target))
         if pipeline.source.name == pipeline.target.name:
@@ -71,7 +71,7 @@ class Pipeline:
     def model_prefix(self) -> str:
         return f"{MODELS}{self.source.name}/{self.target.name}/"
 
-    def configured(self, config: PipelineConfig) -> "Pipeline":
+    def configured(self, config: PipelineConfig) -> Pipeline:
         trained_defaults = [stage for stage in DEFAULT_STAGES if stage in self.models]
         wanted = trained_defaults if config.stages is None else config.stages
         for stage in wanted:

@@ -22,7 +22,7 @@ LINK_PROPERTIES = ("frequency", "onset", "sex", "evidence", "references")
 _ALWAYS_SUPPLIED = ("name", "obsolete")
 _TRACKED = [name for name in PROPERTIES if name not in _ALWAYS_SUPPLIED]
 
-LinkKey = tuple[str, str, str]
+type LinkKey = tuple[str, str, str]
 
 
 class StoredConcept(NamedTuple):

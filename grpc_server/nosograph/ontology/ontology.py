@@ -109,7 +109,7 @@ def _concepts(rows: list[list[Any]]) -> list[Concept]:
             typed.append([value is True for value in column])
         else:
             typed.append([None if value is None else str(value) for value in column])
-    return list(map(Concept, ids, *typed))
+    return list(map(Concept, ids, *typed, strict=True))
 
 
 def census(graph: Graph) -> dict[str, int]:

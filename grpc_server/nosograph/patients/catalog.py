@@ -47,7 +47,7 @@ class Declared:
     added_at: str | None
 
 
-def shelf_of(context: Context) -> "Shelf":
+def shelf_of(context: Context) -> Shelf:
     from nosograph.patients.sources.shelf import Shelf
 
     return context.resources.loaded.get(Shelf, lambda: Shelf(context.resources.settings))
@@ -147,7 +147,7 @@ def _parsed(stored: Any) -> Definition:
     """Checked again, since plain Cypher may have changed it."""
     try:
         return Definition.parse(orjson.loads(stored))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise NosographError(
             "The source's definition is damaged. Drop the source and add it again."
         ) from None

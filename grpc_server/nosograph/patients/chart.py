@@ -33,7 +33,7 @@ def _moment(text: str) -> str:
     try:
         if re.match(r"\d{4}(-|$)", text) and (moment := iso(text, lambda: "ymd")):
             return moment[:_LOCAL]
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     raise NosographError(
         "Config keys 'from' and 'to' take a date, such as '2024-03-31' or date('2024-03-31')."

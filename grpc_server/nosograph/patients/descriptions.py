@@ -16,7 +16,7 @@ _RELATING = re.compile(
 )
 LONGEST_ABBREVIATION = 5
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 
 
 class Descriptions:

@@ -37,7 +37,7 @@ class Virtual(NamedTuple):
 
 # A stored concept is its id.
 Node = Virtual | str
-Edge = tuple[Node, str, Node, dict[str, Any]]
+type Edge = tuple[Node, str, Node, dict[str, Any]]
 
 
 @dataclass

@@ -65,8 +65,8 @@ class Linker:
         self.link = lru_cache(CODINGS_REMEMBERED)(partial(_link, self.ontology, mappings, systems))
 
 
-Ontologies = Callable[[str], Ontology | None]
-Mappings = Mapping[str, Sequence[tuple[str, str, float | None]]]
+type Ontologies = Callable[[str], Ontology | None]
+type Mappings = Mapping[str, Sequence[tuple[str, str, float | None]]]
 
 
 def _link(

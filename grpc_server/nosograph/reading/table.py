@@ -17,9 +17,9 @@ MAX_COMMENT_ROWS = 10_000
 _OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
 
 # A line or row number, and the cells there.
-Record = tuple[int, list[str]]
+type Record = tuple[int, list[str]]
 # For each column that the caller wants, the headers that it may have, best first.
-Columns = Mapping[str, Sequence[str]]
+type Columns = Mapping[str, Sequence[str]]
 
 
 @dataclass

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import TypeAlias
 
 from lxml import etree
 
 from nosograph.reading.document import DOWNLOAD_AGAIN, Document
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 _PROLOGUE = re.compile(r"<!--.*?(?:-->|$)|<[?!][^<>]*", re.DOTALL)
 _TAG = re.compile(r"<(?:[\w.-]+:)?([\w.-]+)")

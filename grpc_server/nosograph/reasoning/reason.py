@@ -145,7 +145,9 @@ class _Reasoning:
         """The choice, and the triples that back it."""
         lines = range(len(self._config.choices))
         standing = list(map(self._standing, lines))
-        weights, links = zip(*map(self._evidence.weigh, self._reading.choices, standing), strict=True)
+        weights, links = zip(
+            *map(self._evidence.weigh, self._reading.choices, standing, strict=True), strict=True
+        )
         if self._reading.is_excluding:
             # What backs the odd one out is that the graph denies it, or bears out all the others.
             backing = [

@@ -53,7 +53,7 @@ class ConceptIndex:
             self._texts = HybridIndex(self.names.gists, vectors)
 
     @classmethod
-    def of(cls, ontology: Ontology, encoder: Encoder, cache: EmbeddingCache) -> "ConceptIndex":
+    def of(cls, ontology: Ontology, encoder: Encoder, cache: EmbeddingCache) -> ConceptIndex:
         # An index goes when its encoder does, so that retraining leaves none behind.
         indexes = ontology.snapshot.derive("indexes", WeakKeyDictionary[Encoder, Once])
         return indexes.setdefault(encoder, Once()).get("names", lambda: cls(ontology, encoder, cache))

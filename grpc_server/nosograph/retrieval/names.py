@@ -51,11 +51,11 @@ class Names:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, ontology: Ontology, positions: Iterable[int], titles_only: bool = False) -> "Names":
+    def of(cls, ontology: Ontology, positions: Iterable[int], titles_only: bool = False) -> Names:
         return cls._of_rows([row for each in positions for row in _own(ontology, each, titles_only)])
 
     @classmethod
-    def of_subjects(cls, ontology: Ontology, positions: Iterable[int], titles_only: bool = False) -> "Names":
+    def of_subjects(cls, ontology: Ontology, positions: Iterable[int], titles_only: bool = False) -> Names:
         """Also the names that a concept only implies, which would crowd an index but help to look one up."""
         rows = []
         # Only in ICD do brackets hold a synonym.
@@ -70,7 +70,7 @@ class Names:
         return cls._of_rows(rows)
 
     @classmethod
-    def _of_rows(cls, rows: list[Name]) -> "Names":
+    def _of_rows(cls, rows: list[Name]) -> Names:
         return cls(
             rows,
             [gist(row.text) for row in rows],

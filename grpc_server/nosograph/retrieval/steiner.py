@@ -2,18 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 
 from nosograph import progress
 
-N = TypeVar("N", bound=Hashable)
-
 _TINY = 1e-9
 
 
-def prized_tree(
+def prized_tree[N: Hashable](
     root: N, prizes: Mapping[N, float], edges: Sequence[tuple[N, N, float]]
 ) -> tuple[list[N], list[int]]:
     """As `steiner_tree`, for nodes of any kind. An edge is its two ends and its cost."""

@@ -150,7 +150,7 @@ class Conversation:
         self._fingerprints.clear()
         self._taken.clear()
 
-    def file(self, path: str) -> "ImportFile":
+    def file(self, path: str) -> ImportFile:
         # LOAD CSV has taught users this spelling.
         found = self.find_file(path.removeprefix("file:///"))
         if found is None:
@@ -159,7 +159,7 @@ class Conversation:
             )
         return found
 
-    def find_file(self, path: str) -> "ImportFile | None":
+    def find_file(self, path: str) -> ImportFile | None:
         size = self.ask(read_file=call_pb2.ReadFile(path=path)).size
         return ImportFile(self, path, size) if size >= 0 else None
 
@@ -175,7 +175,7 @@ class ImportFile:
     def open(self) -> BinaryIO:
         return io.BufferedReader(_Ranges(self), FILE_CHUNK)
 
-    def sibling(self, name: str) -> "ImportFile | None":
+    def sibling(self, name: str) -> ImportFile | None:
         return self.conversation.find_file(str(PurePosixPath(self.name).with_name(name)))
 
 

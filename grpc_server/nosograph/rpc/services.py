@@ -71,7 +71,7 @@ from nosograph.v1 import (
     verify_pb2,
 )
 
-Procedure = Callable[..., Iterable[object]]
+type Procedure = Callable[..., Iterable[object]]
 
 
 def procedure(

@@ -30,7 +30,7 @@ class Series:
     conf: dict[str, str]
 
     @classmethod
-    def of(cls, version: str) -> "Series":
+    def of(cls, version: str) -> Series:
         if version.startswith("5."):
             return cls(17, "org.neo4j.server.CommunityEntryPoint", {})
         silent = {"dbms.fleet_manager.enabled": "false", "server.fleet_discovery.enabled": "false"}

@@ -139,6 +139,6 @@ class Stack:
             raise NosographError(
                 f"Neo4j refuses the password in {self.home.password_file}. Write the current one into it."
             ) from None
-        except (DriverError, Neo4jError, OSError):
+        except DriverError, Neo4jError, OSError:
             return False
         return ready

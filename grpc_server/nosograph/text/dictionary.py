@@ -100,13 +100,13 @@ class Dictionary:
         self._described: dict[tuple[int, bool], tuple[str, str | None, str | None]] = {}
 
     @classmethod
-    def of(cls, ontology: Ontology) -> "Dictionary":
+    def of(cls, ontology: Ontology) -> Dictionary:
         return ontology.snapshot.derive("dictionary", lambda: cls(ontology))
 
     def named(self, key: int) -> list[Entry]:
         return self.bags.get(key & MASK, [])
 
-    def extended(self, variants: Iterable[tuple[int, Entry]]) -> "Dictionary":
+    def extended(self, variants: Iterable[tuple[int, Entry]]) -> Dictionary:
         """A copy that also has these entries, under the keys that no name has."""
         added: dict[int, list[Entry]] = {}
         for key, entry in variants:

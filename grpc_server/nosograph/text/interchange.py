@@ -78,7 +78,7 @@ class Interchange:
         }
 
     @classmethod
-    def of(cls, dictionary: Dictionary) -> "Interchange":
+    def of(cls, dictionary: Dictionary) -> Interchange:
         return dictionary.ontology.snapshot.derive("interchange", lambda: cls(dictionary))
 
     def swapping(self, one: str, other: str) -> Evidence:

@@ -113,8 +113,8 @@ class SecondReading:
             passage = tokens.plain(first, last)
             for finding in answer.findings:
                 quote = Tokens([finding.quote])
-                places = np.flatnonzero(quote.is_word)
-                words = quote.plain(places[0], places[-1]) if len(places) else []
+                places = np.flatnonzero(quote.is_word).tolist()
+                words = quote.plain(places[0], places[-1]) if places else []
                 for at in range(len(passage) if words else 0):
                     if passage[at : at + len(words)] == words:
                         match = Match(first + at, first + at + len(words) - 1, UNLINKED, 0)

@@ -61,5 +61,5 @@ def judge_spans(context: Context, spans: Sequence[Span]) -> Iterator[Judged]:
         bases = tokens.text_starts[text_of]
         judged = judge(tokens, *tokens.covering(bases + starts, bases + ends))
         aspects = (judged.values[aspect] for aspect in (ASSERTION, TEMPORALITY, EXPERIENCER, COURSE))
-        rows += map(Judged, indexes.tolist(), *aspects, judged.cues)
+        rows += map(Judged, indexes.tolist(), *aspects, judged.cues, strict=True)
     yield from sorted(rows, key=lambda each: each.index)

@@ -40,7 +40,7 @@ class Match(NamedTuple):
 
 
 # What people decided, by subject and object. A rejection is a related match with no confidence.
-Known = Mapping[int, Mapping[int, Match]]
+type Known = Mapping[int, Mapping[int, Match]]
 
 
 class Implications:

@@ -36,7 +36,7 @@ class Terms:
         self._word_systems: dict[str, frozenset[int]] = {}
 
     @classmethod
-    def of(cls, ontology: Ontology) -> "Terms":
+    def of(cls, ontology: Ontology) -> Terms:
         return ontology.snapshot.derive("terms", lambda: cls(ontology))
 
     @cached_property
@@ -136,7 +136,7 @@ class Terms:
         systems = self._usage(term).systems
         return any((own := self._systems_of_word(word)) and own.isdisjoint(systems) for word in words)
 
-    def _usage(self, term: Term) -> "_Usage":
+    def _usage(self, term: Term) -> _Usage:
         key = (term.concept, term.text)
         if key not in self._usages:
             words = term.statement.words

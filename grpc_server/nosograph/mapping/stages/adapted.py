@@ -89,7 +89,7 @@ def _embed(context: Context, encoder: Encoder, ontology: Ontology, texts: list[s
     return context.resources.embeddings.embed(encoder, texts, task, ontology.snapshot.uncommitted)
 
 
-def _held_out_mrr(context: Context, encoder: Encoder, sides: "list[Wordings]") -> float:
+def _held_out_mrr(context: Context, encoder: Encoder, sides: list[Wordings]) -> float:
     ranks = []
     for side in sides:
         if side.held_out:

@@ -28,7 +28,7 @@ class PairGraph:
     @classmethod
     def of(
         cls, context: Context, encoder: Encoder, source: Ontology, target: Ontology, titles_only: bool
-    ) -> "PairGraph":
+    ) -> PairGraph:
         features = [
             _features(context, encoder, source, titles_only),
             _features(context, encoder, target, False),

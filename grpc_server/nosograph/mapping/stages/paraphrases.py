@@ -35,7 +35,7 @@ class Wordings:
     held_out: dict[int, str]
 
     @classmethod
-    def of(cls, ontology: Ontology, random: Random) -> "Wordings":
+    def of(cls, ontology: Ontology, random: Random) -> Wordings:
         progress.report("Preparing examples")
         found = Names.of(ontology, ontology.live)
         distinct: dict[int, dict[str, str]] = defaultdict(dict)

@@ -17,7 +17,7 @@ Format = Literal[
 ]
 Role = Literal["id", "name", "parent", "synonyms", "definition", "head", "relation", "tail"]
 # The id and name of each live concept that the graph has of an ontology.
-Stored = Callable[[str], Mapping[str, str | None]]
+type Stored = Callable[[str], Mapping[str, str | None]]
 
 
 class ReadConfig(Config):
@@ -69,7 +69,7 @@ class Request:
     def document(self) -> Document:
         return self.documents[0]
 
-    def of(self, documents: list[Document]) -> "Request":
+    def of(self, documents: list[Document]) -> Request:
         return Request(documents, self.config, self.stored)
 
     def ontology(self, example: str) -> str:

@@ -67,7 +67,7 @@ class DateColumn:
     def read(self, text: str) -> str | None:
         try:
             return iso(text, self._known_order)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise NosographError(
                 f"{self._title} holds a value that is no date{f' in the order {self._order}' if self._order else ''}. "
                 "Write dates like 2024-03-31, or give their format, such as {dateFormat: 'DD/MM/YYYY'}."

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 _ERROR = "entered-in-error"
 _NOT_A_PATIENT_ID = re.compile(r"^#|\?|(?:^|/)(?:Group|Device|Location|Practitioner)/")

@@ -65,7 +65,7 @@ class Memory:
 
     def hold(
         self, title: str, cells: Sequence[str], rows: str, parameters: Sequence[object], header: str = ""
-    ) -> "HeldTable":
+    ) -> HeldTable:
         """Holds `SELECT cells FROM rows`, without the rows that are empty or repeat the key's header."""
         progress.report("Reading the source")
         table = HeldTable(self, title)
@@ -79,9 +79,7 @@ class Memory:
             )
         return table
 
-    def hold_rows(
-        self, title: str, width: int, rows: Iterable[Sequence[str]], header: str = ""
-    ) -> "HeldTable":
+    def hold_rows(self, title: str, width: int, rows: Iterable[Sequence[str]], header: str = "") -> HeldTable:
         unsorted, pending = HeldTable(self, title), iter(rows)
         with self.cursor(title) as cursor:
             cursor.execute(f"CREATE TABLE {unsorted.name} (cells VARCHAR[])")

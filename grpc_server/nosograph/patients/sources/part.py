@@ -15,9 +15,9 @@ from nosograph.reading.table import header_key
 
 # The headers of each role. Beside those of Columns there are `start`, the time of the encounter itself,
 # and `verbatim`, a code that counts only where the others mean nothing.
-Roles = Mapping[str, Sequence[str]]
+type Roles = Mapping[str, Sequence[str]]
 # Gives the codings of a dictionary table for those that the rows have.
-Dictionary = Callable[[set[Coding]], Mapping[Coding, Coding | None]]
+type Dictionary = Callable[[set[Coding]], Mapping[Coding, Coding | None]]
 
 MAX_DISTINCT = 200_000
 MAX_BOUND_VALUES = 20_000
@@ -65,7 +65,7 @@ class Part:
         named = [(self._columns[at], at) for at in self._at.get("properties", ())]
         properties = ({name: row[at] for name, at in named if row[at]} for row in rows)
         fields = (encounters, starts, times, self._codings(rows), map(assertions.get, statuses), notes, sexes)
-        return list(map(Entry, self._cells(rows, "patient"), *fields, properties))
+        return list(map(Entry, self._cells(rows, "patient"), *fields, properties, strict=True))
 
     def scan(self, wanted: Callable[[Coding], bool] | None) -> Iterator[Entry]:
         """At least the entries with a wanted coding, or else all. Those of one patient are adjacent."""

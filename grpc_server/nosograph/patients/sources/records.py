@@ -36,7 +36,7 @@ def record_rows(title: str, files: Sequence[Path], definition: Definition) -> It
                 try:
                     rows = fhir_rows(record) if "resourceType" in record else packets.rows(record)
                     yield from ([str(row.get(column) or "") for column in COLUMNS] for row in rows)
-                except (AttributeError, LookupError, TypeError, ValueError):
+                except AttributeError, LookupError, TypeError, ValueError:
                     raise NosographError(
                         f"{place}: a record is neither valid FHIR R4 nor a phenopacket. Validate the file."
                     ) from None

@@ -26,7 +26,7 @@ from nosograph.patients.sources.table import Sheet
 SQLITE_MAGIC = b"SQLite format 3"
 
 # Finds a table by its name, and a header that it has.
-Finder = Callable[[str, str], Sheet | None]
+type Finder = Callable[[str, str], Sheet | None]
 
 
 @dataclass(frozen=True)

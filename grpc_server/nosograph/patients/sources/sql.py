@@ -56,7 +56,7 @@ class Database:
                 "exist and may be read."
             ) from None
 
-    def sheet(self, name: str, schema: str | None) -> "SqlSheet | None":
+    def sheet(self, name: str, schema: str | None) -> SqlSheet | None:
         with self.connect() as connection:
             inspector = sa.inspect(connection)
             names = inspector.get_table_names(schema) + inspector.get_view_names(schema)
@@ -89,7 +89,7 @@ def named_database(name: str) -> Database:
             options["connect_args"] = {"connect_timeout": SECONDS_TO_CONNECT, "application_name": "nosograph"}
             options["execution_options"] = {"postgresql_readonly": True}
         return Database(title, _engine(url, **options))
-    except (SQLAlchemyError, ImportError, ValueError):
+    except SQLAlchemyError, ImportError, ValueError:
         raise NosographError(
             f"{variable} is no SQLAlchemy URL, or its driver is not installed. "
             "Write it like postgresql://user:password@host/database."

@@ -12,7 +12,7 @@ ROWS_AT_ONCE = 4096
 SECONDS_BETWEEN_CHECKS = 0.1
 
 # Every cell is trimmed text, and empty where it is null.
-Row = tuple[str, ...]
+type Row = tuple[str, ...]
 
 
 class Table(Protocol):

@@ -110,7 +110,7 @@ class AlignedReviewer:
         own = {f"alignment.{name}": each for name, each in weights_of(self._alignment).items()}
         return own | {f"lora.{name}": each.cpu().numpy() for name, each in lora.items()}
 
-    def restore(self, weights: Mapping[str, np.ndarray]) -> "AlignedReviewer":
+    def restore(self, weights: Mapping[str, np.ndarray]) -> AlignedReviewer:
         def part(prefix: str) -> dict[str, Tensor]:
             names = [name for name in weights if name.startswith(prefix)]
             return {name.removeprefix(prefix): torch.tensor(weights[name]) for name in names}

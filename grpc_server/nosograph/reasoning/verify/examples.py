@@ -19,7 +19,7 @@ class Examples(NamedTuple):
     def truths(self) -> np.ndarray:
         return np.tile([True, False], len(self.triples) // 2)
 
-    def halves(self) -> tuple["Examples", "Examples"]:
+    def halves(self) -> tuple[Examples, Examples]:
         middle = len(self.triples) // 4 * 2
         return Examples(self.triples[:middle]), Examples(self.triples[middle:])
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
-from typing import TypeVar
 
 from nosograph import progress
 from nosograph.diagnosis.knowledge import HAS, LACKS
@@ -16,7 +15,6 @@ from nosograph.once import Once
 from nosograph.ontology.ontology import Ontology, census, open_ontology
 from nosograph.ontology.release import IS_A
 
-T = TypeVar("T")
 # Ids, with a relationship type between each two.
 Path = tuple[str, ...]
 # For each concept, those at the other end. The inner dict is an ordered set.
@@ -85,7 +83,7 @@ class Facts:
             below |= fresh
         return {head for each in below for head in self.heads(relation, each)}
 
-    def derive(self, key: Hashable, build: Callable[[], T]) -> T:
+    def derive[T](self, key: Hashable, build: Callable[[], T]) -> T:
         return self._derived.get(key, build)
 
 

@@ -48,7 +48,7 @@ class NameIndex:
                         self._spelled[Kind.SYNONYM].setdefault(spelling(short), {})[curie] = None
 
     @classmethod
-    def of(cls, ontology: Ontology) -> "NameIndex":
+    def of(cls, ontology: Ontology) -> NameIndex:
         return ontology.snapshot.derive("exact names", lambda: cls(ontology))
 
     def find(self, spelled: str, wording: Hashable) -> list[str]:

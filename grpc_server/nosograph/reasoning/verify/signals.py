@@ -29,7 +29,7 @@ class Vocabulary:
     relations: dict[str, int]
 
     @classmethod
-    def of(cls, concepts: Sequence[str], relations: Sequence[str]) -> "Vocabulary":
+    def of(cls, concepts: Sequence[str], relations: Sequence[str]) -> Vocabulary:
         return cls(*({name: number for number, name in enumerate(each)} for each in (concepts, relations)))
 
     def triples(self, facts: Facts) -> np.ndarray:
@@ -74,7 +74,7 @@ class Signals:
         around = np.concatenate([relation.signals(triples[step, 0], triples[step, 2]) for step in steps])
         return np.column_stack([affinity(self._embeddings, triples), around])
 
-    def _relation(self, number: int) -> "_Relation":
+    def _relation(self, number: int) -> _Relation:
         is_own = self._triples[:, 1] == number
         others = self._matrix(~is_own)
         return _Relation(

@@ -108,14 +108,14 @@ class Verifier:
         return True
 
     @cached_property
-    def _reviewer(self) -> "Reviewer | None":
+    def _reviewer(self) -> Reviewer | None:
         if self._model is None:
             return None
         from nosograph.reasoning.verify.reviewer import Reviewer
 
         return Reviewer(self._context, self.facts, self._model, self._config.reviewer)
 
-    def _review(self, reviewer: "Reviewer", rows: Sequence[Checked]) -> None:
+    def _review(self, reviewer: Reviewer, rows: Sequence[Checked]) -> None:
         """Where a name stands for several concepts, the likeliest pair counts."""
         cases = [
             (row, Triple(head, row.relation, tail))

@@ -26,13 +26,12 @@ public final class Fingerprints implements TransactionEventListener<Commit> {
   /** The fingerprints that hold for this transaction and need no scan, by selection key. */
   public Map<String, String> committed(InternalTransaction tx) {
     Map<String, String> known = new HashMap<>();
-    watched.forEach(
-        (key, entry) -> {
-          String fingerprint = entry.shared();
-          if (fingerprint != null && !OwnWrites.touch(tx, entry.selection)) {
-            known.put(key, fingerprint);
-          }
-        });
+    watched.forEach((key, entry) -> {
+      String fingerprint = entry.shared();
+      if (fingerprint != null && !OwnWrites.touch(tx, entry.selection)) {
+        known.put(key, fingerprint);
+      }
+    });
     return known;
   }
 
