@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-import huggingface_hub
+from huggingface_hub import constants, snapshot_download
 
 from nosograph import progress
 from nosograph.errors import NosographError
@@ -11,6 +11,8 @@ from nosograph.errors import NosographError
 # Weights come as safetensors only, so that nothing is unpickled.
 WANTED = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"]
 UNWANTED = ["onnx/*", "openvino/*", "runs/*"]
+# The hub's client overflows on a timeout of weeks, which is how people behind a slow mirror say "wait".
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
 
 
 def model_folder(model: str, home: Path) -> Path:
@@ -23,9 +25,7 @@ def model_folder(model: str, home: Path) -> Path:
         return Path(config).parent
     progress.report(f"Downloading {model}")
     try:
-        folder = Path(
-            huggingface_hub.snapshot_download(model, allow_patterns=WANTED, ignore_patterns=UNWANTED)
-        )
+        folder = Path(snapshot_download(model, allow_patterns=WANTED, ignore_patterns=UNWANTED))
     except Exception as error:
         raise NosographError(
             f"The model '{model}' is not a folder and could not be downloaded from Hugging Face "
