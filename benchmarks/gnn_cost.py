@@ -1,14 +1,13 @@
 """noso.gnn.train beside a plain torch-geometric script, and its memory on a million relationships."""
 
 import numpy as np
-import psutil
 import torch
 from torch.nn.functional import cross_entropy
 from torch_geometric.nn.models import GCN
 
 from benchmarks.gnn import train
 from benchmarks.graph_data import add_links, add_nodes
-from benchmarks.harness import full_stack, report, timed
+from benchmarks.harness import full_stack, peak_gigabytes, report, timed
 
 CLASSES = 8
 FEATURES = 32
@@ -47,11 +46,6 @@ def plain_script(x, edges, y):
             right = (model.eval()(x, edges).argmax(1) == y).float()
         best = max(best, (right[validation].mean().item(), right[test].mean().item()))
     return best[1]
-
-
-def peak_gigabytes(process: psutil.Process):
-    with open(f"/proc/{process.pid}/status") as status:
-        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 2**20
 
 
 def speed(db):

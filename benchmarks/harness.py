@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from nosograph.cli.demo import public_files
 from scratch_stack import Database, scratch_stack
 from shared_data import DATA_FOLDER
@@ -39,6 +41,11 @@ def timed[T](work: Callable[[], T]) -> tuple[float, T]:
     started = time.perf_counter()
     result = work()
     return time.perf_counter() - started, result
+
+
+def peak_gigabytes(process: psutil.Process) -> float:
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 2**20
 
 
 def report(what: str, **figures: Any) -> None:

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import report, timed
+from benchmarks.harness import peak_gigabytes, report, timed
 from neo4j_browser import SAVED, neo4j_browser
 from nosograph.cli.demo import TO_PASTE
 from nosograph.settings import Settings
@@ -67,9 +67,9 @@ def from_git(site: Site, screenshot: Path | None) -> None:
         print(output)
         server = Stack(Settings(home=site.folder / "home")).server.process()
         assert server
-        peak = Path(f"/proc/{server.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+        peak = peak_gigabytes(server)
         again, _ = timed(lambda: site.run("nosograph", "demo"))
-        report("from a git URL", demo_seconds=first, again=again, server_peak_mb=int(peak) >> 10)
+        report("from a git URL", demo_seconds=first, again=again, server_peak_gb=peak)
         with neo4j_browser(json.loads(site.run("nosograph", "status", "--json"))) as browser:
             for query in TO_PASTE:
                 browser.run(query)

@@ -3,7 +3,6 @@
 import argparse
 import os
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -12,6 +11,7 @@ import duckdb
 import psycopg
 
 from benchmarks.harness import full_stack, report, timed
+from nosograph.stack.maven import fetch_jars
 from scratch_postgres import scratch_postgres
 
 ROWS_A_PATIENT = 20
@@ -55,11 +55,10 @@ def fill_postgres(db, url):
 
 def install_apoc(db):
     with tempfile.TemporaryDirectory() as folder:
-        pom = shutil.copy(Path(__file__).with_name("apoc-pom.xml"), folder)
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
-        subprocess.run(["mvn", "-B", "-q", "-f", pom, goal, f"-DoutputDirectory={folder}"], check=True)
+        jars = Path(folder, "apoc")
+        fetch_jars("APOC", Path(__file__).with_name("apoc-pom.xml"), jars)
         for pattern in ("apoc-*", "opencsv-*", "commons-csv-*", "json-path-*"):
-            for jar in Path(folder).glob(f"{pattern}.jar"):
+            for jar in jars.glob(f"{pattern}.jar"):
                 shutil.copy(jar, db.home.neo4j / "plugins")
     (db.home.root / "neo4j.conf").write_text("dbms.security.procedures.unrestricted=apoc.*\n")
     (db.home.neo4j / "conf" / "apoc.conf").write_text("apoc.import.file.enabled=true\n")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from nosograph.cli.cypher import split_statements
+from nosograph.stack.maven import fetch_jars
 
 pytestmark = pytest.mark.slow
 
@@ -19,10 +20,9 @@ JAVA_TYPES = {"STRING": "String", "BOOLEAN": "Boolean", "INTEGER": "Long", "FLOA
 @pytest.fixture
 def client(running, tmp_path):
     def fetch(name, version):
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
-        chosen = [f"-Dclient={name}", f"-Dclient.version={version}", f"-DoutputDirectory={tmp_path}"]
-        subprocess.run(["mvn", "-B", "-q", "-f", TESTS / "clients-pom.xml", goal, *chosen], check=True)
-        java = ["java", f"-Duser.home={tmp_path}", "-cp", f"{tmp_path}/*"]
+        chosen = [f"-Dclient={name}", f"-Dclient.version={version}"]
+        fetch_jars(name, TESTS / "clients-pom.xml", tmp_path / name, *chosen)
+        java = ["java", f"-Duser.home={tmp_path}", "-cp", f"{tmp_path / name}/*"]
         password = {"NEO4J_PASSWORD": running.home.password_file.read_text()}
         return lambda *arguments: subprocess.run(
             [*java, *arguments], env=os.environ | password, capture_output=True, text=True

@@ -102,11 +102,11 @@ def patient_ids(name: str, values: Any) -> list[str]:
 
 
 def read_charts(
-    context: Context, procedure: str, name: str, patients: Sequence[str], period: Period
+    context: Context, procedure: str, name: str, patients: Sequence[str], config: FindingsConfig
 ) -> Iterator[Chart]:
     """The one way to a patient's rows, and audited."""
     definition = definition_of(context.graph, name)
-    notes = NoteReader(context, PHENOTYPES, period.notes if isinstance(period, NotesConfig) else "none")
+    notes = NoteReader(context, PHENOTYPES, config.notes)
     with shelf_of(context).reading(definition) as source:
         linker = Linker(context.graph, source.definition.systems)
         for batch in progress.batches("Reading patients", list(dict.fromkeys(patients)), PATIENTS_AT_ONCE):
@@ -119,11 +119,11 @@ def read_charts(
                     "and leading zeros count."
                 )
             for patient in batch:
-                yield _chart(patient, entries[patient], linker, notes, period)
+                yield _chart(patient, entries[patient], linker, notes, config)
 
 
-def read_chart(context: Context, procedure: str, name: str, patient: str, period: Period) -> Chart:
-    (chart,) = read_charts(context, procedure, name, [patient], period)
+def read_chart(context: Context, procedure: str, name: str, patient: str, config: FindingsConfig) -> Chart:
+    (chart,) = read_charts(context, procedure, name, [patient], config)
     return chart
 
 

@@ -13,6 +13,7 @@ from zipfile import ZipFile
 from nosograph.errors import NosographError
 from nosograph.settings import Settings
 from nosograph.stack.home import LOOPBACK, Home
+from nosograph.stack.maven import fetch_jars
 
 PLUGIN = Path(__file__).with_name("nosograph.jar")
 GDS_PREFIX = "gds--"
@@ -67,6 +68,7 @@ def prepare(settings: Settings, say: Callable[[str], None]) -> list[str]:
     command = [
         java,
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
+        "--enable-native-access=ALL-UNNAMED",
         "-Dfile.encoding=UTF-8",
         "-cp",
         os.pathsep.join([str(home.neo4j / "plugins" / "*"), str(jars / "*")]),
@@ -146,28 +148,8 @@ def _place_gds(settings: Settings, jars: Path, say: Callable[[str], None]) -> No
 
 
 def _fetch(version: str, library: Path, *options: str) -> None:
-    log = library.with_name("maven.log")
-    maven = shutil.which("mvn")
-    if not maven:
-        raise NosographError("Maven is needed to fetch Neo4j, and `mvn` is not on PATH. Install Maven.")
-    partial = library.with_name("lib.part")
-    shutil.rmtree(partial, ignore_errors=True)
-    pom = shutil.copyfile(Path(__file__).with_name("neo4j-pom.xml"), library.with_name("pom.xml"))
-    goal = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies"
-    command = [
-        maven,
-        "-B",
-        "-f",
-        str(pom),
-        goal,
-        f"-Dneo4j.version={version}",
-        f"-DoutputDirectory={partial}",
-        *options,
-    ]
-    with log.open("wb") as output:
-        if subprocess.run(command, stdout=output, stderr=output).returncode:
-            raise NosographError(f"Maven could not fetch Neo4j. Check the network, and see {log}.")
-    partial.rename(library)
+    pom = Path(__file__).with_name("neo4j-pom.xml")
+    fetch_jars("Neo4j", pom, library, f"-Dneo4j.version={version}", *options)
 
 
 def _write_conf(home: Home, settings: Settings) -> None:
