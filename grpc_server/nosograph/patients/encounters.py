@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nosograph.context import Context
-from nosograph.patients.chart import Encounter, Period, read_chart
+from nosograph.patients.chart import Encounter, FindingsConfig, Period, read_chart
 from nosograph.patients.sources.entry import PRESENT, UNCERTAIN
 
 
@@ -23,7 +23,8 @@ class EncounterRow:
 
 
 def encounters(context: Context, source: str, patient_id: str, config: Period) -> list[EncounterRow]:
-    chart = read_chart(context, "noso.patient.encounters", source, patient_id, config)
+    codes_alone = FindingsConfig.model_construct(**dict(config), notes="none")
+    chart = read_chart(context, "noso.patient.encounters", source, patient_id, codes_alone)
     return list(map(encounter_row, chart.encounters))
 
 
