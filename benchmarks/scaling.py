@@ -102,7 +102,6 @@ class Inputs:
         yield "CALL noso.ask('What are the children of ' + $name + ':0?')", {}
         yield "CALL noso.reason('Does Marfan syndrome cause scoliosis?', {generate: false})", {}
         triples = [["OMIM:154700", "HAS_PHENOTYPE", each] for each in self.findings(self.size(TEXTS), 0)]
-        yield "CALL noso.verify.train({epochs: 2})", {}
         yield "CALL noso.verify($x)", {"x": triples}
         yield "CALL noso.verify.write($x)", {"x": triples}
 
@@ -130,7 +129,11 @@ def time_procedures(db: Database) -> None:
     first_column = dict(
         db.column("SHOW PROCEDURES YIELD name, returnDescription AS c RETURN [name, c[0].name]")
     )
-    seconds: dict[str, dict[str, float]] = {}
+    # It learns from the whole graph, so it has one size.
+    seconds = {
+        "noso.verify.train": {"usual": timed(lambda: db.rows("CALL noso.verify.train({epochs: 2})"))[0]}
+    }
+    report("noso.verify.train", **seconds["noso.verify.train"])
     for name, scale in SCALES.items():
         for call, parameters in Inputs(db, name, scale).calls():
             procedure = call.partition("CALL ")[2].partition("(")[0]
