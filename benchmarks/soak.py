@@ -114,10 +114,11 @@ def overload(db: Database) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10)
+    minutes = parser.parse_args().minutes
     with full_stack("HP", "ORPHA", "ICD10CM") as db:
         db.add_source("demo", PATIENTS.name, PATIENTS.read_bytes())
         search_during_mapping(db)
-        mixed_clients(db, parser.parse_args().minutes)
+        mixed_clients(db, minutes)
         overload(db)
 
 
