@@ -19,6 +19,8 @@ HAS_GDS = "SHOW PROCEDURES YIELD name WHERE name = 'gds.knn.stream'"
 
 @pytest.fixture
 def without_gds_afterwards(db):
+    if not db.stack.settings.neo4j_version.startswith("5.26."):
+        pytest.skip("`up --gds` needs Neo4j 5.26")
     yield
     db.stack.neo4j.stop()
     db.stack.up()
