@@ -252,6 +252,20 @@ def test_generated_graphs_keep_labels_and_direction_and_are_stored_nowhere(drugs
     assert drugs.column("MATCH (n) WHERE NOT n:Model RETURN count(n)") == [120]
 
 
+def test_new_links_of_a_large_graph_come_from_a_sample_of_all_of_it(db):
+    db.rows("UNWIND range(0, 5999) AS n CREATE (:Atom {id: n})")
+    db.rows(
+        "MATCH (a:Atom) WITH a.id / 6 AS n, collect(a) AS atoms "
+        "UNWIND atoms[1..] AS other WITH atoms[0] AS hub, other CREATE (hub)-[:BOND]->(other)"
+    )
+    train(db, {"task": "linkPrediction", "nodes": "Atom", "relationships": "BOND"}, encoder="gae", **QUICK)
+    rows = call(db, "generate", count=10_000)
+    sources = {int(row["fromId"]) for row in rows}
+    assert len({frozenset((row["fromId"], row["toId"])) for row in rows}) == 10_000
+    assert len(sources) <= 2000
+    assert {each // 1000 for each in sources} == set(range(6))
+
+
 def test_graphrnn_learns_the_shape_of_components(db):
     db.rows("UNWIND range(0, 239) AS n CREATE (:Atom {id: n})")
     link(db, "Atom", "BOND", "Atom", [[n, n - n % 6 + (n + 1) % 6] for n in range(240)])

@@ -22,6 +22,7 @@ from nosograph.graph.proposals import PREDICTED_LINK
 MAX_COUNT = 10_000
 # The fewest candidates of each node that links are drawn from.
 CANDIDATES = 10
+MOST_SOURCES = 2000
 
 
 class GenerateConfig(Config):
@@ -73,10 +74,14 @@ def generate(context: Context, name: str, config: GenerateConfig) -> Iterator[Ge
 
 
 def proposed_links(model: Opened, wanted: int, random: np.random.Generator) -> list[Link]:
-    """New links, drawn in proportion to their odds among each node's best candidates."""
+    """New links, drawn in proportion to their odds among some nodes' best candidates."""
     scorer = model.family.scorer(model.context, model.stored, model.selected, random)
-    top_k = max(CANDIDATES, 4 * wanted // max(1, len(model.selected)))
-    links = (link for each in rankers(model, scorer, None) for link in each.best(None, None, top_k, False))
+    top_k = max(CANDIDATES, 4 * wanted // min(MOST_SOURCES, len(model.selected) or 1))
+    links = (
+        link
+        for each in rankers(model, scorer, None)
+        for link in each.best_of_sample(MOST_SOURCES, top_k, random)
+    )
     drawn = nlargest(wanted, once_each(model, links), key=lambda link: logit(link.score) + random.gumbel())
     return sorted(drawn, key=lambda link: -link.score)
 

@@ -65,18 +65,29 @@ class Ranker:
         include_existing: bool,
     ) -> Iterator[Link]:
         """For each source in turn."""
-        starts, ends = (
-            self._named("sources", sources, self._starts),
-            self._named("targets", targets, self._ends),
-        )
-        if sources is None and len(self._model.definition.link_targets) > 1:
-            # Most types make no sense for most nodes, and a model has learnt nothing of such questions.
-            starts = starts[np.diff(self._stored.indptr)[starts] > 0]
+        starts, ends = self._sources(sources), self._named("targets", targets, self._ends)
         if len(starts) * len(ends) > MAX_CANDIDATES:
             raise NosographError(
                 f"{len(starts):,} sources and {len(ends):,} targets make too many pairs: the limit is "
                 f"{MAX_CANDIDATES:,}. Name some, as in {{sources: [...]}}."
             )
+        return self._best(starts, ends, top_k, include_existing)
+
+    def best_of_sample(self, sources: int, top_k: int, random: np.random.Generator) -> Iterator[Link]:
+        """New links from so many random sources, in time that is linear in the graph."""
+        starts = np.sort(random.permutation(self._sources(None))[:sources])
+        return self._best(starts, self._named("targets", None, self._ends), top_k, include_existing=False)
+
+    def _sources(self, names: Sequence[NodeName] | None) -> np.ndarray:
+        starts = self._named("sources", names, self._starts)
+        if names is None and len(self._model.definition.link_targets) > 1:
+            # Most types make no sense for most nodes, and a model has learnt nothing of such questions.
+            starts = starts[np.diff(self._stored.indptr)[starts] > 0]
+        return starts
+
+    def _best(
+        self, starts: np.ndarray, ends: np.ndarray, top_k: int, include_existing: bool
+    ) -> Iterator[Link]:
         count, size = min(top_k, len(ends)), max(1, SCORES_PER_STEP // max(1, len(self._starts)))
         for first in range(0, len(starts) if count else 0, size):
             progress.report("Ranking links", first, len(starts))

@@ -2,13 +2,14 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, islice
 from operator import attrgetter
 
 from nosograph.context import Context
 from nosograph.ontology.ontology import ontology_with
 from nosograph.patients.catalog import audit_of, definition_of, shelf_of
-from nosograph.patients.linking import Link, Linker
+from nosograph.patients.linking import CODINGS_REMEMBERED, Link, Linker
 from nosograph.patients.notes import NOTE, NoteReader, NotesConfig
 from nosograph.patients.phenotypes import evidence
 from nosograph.patients.sources.entry import PRESENT, UNCERTAIN, Coding
@@ -40,6 +41,7 @@ def cohort(context: Context, source: str, concept_id: str, config: CohortConfig)
     with shelf_of(context).reading(definition) as opened:
         linker = Linker(context.graph, opened.definition.systems)
 
+        @lru_cache(CODINGS_REMEMBERED)
         def link_of(coding: Coding) -> Link | None:
             return next((link for link in linker.link(coding).links if link.concept in wanted), None)
 
