@@ -1,31 +1,60 @@
-"""Abbreviations that a note defines, as in "atrial septal defect (ASD)", hold throughout that note."""
+"""What an abbreviation means in its note."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from nosograph.text.matching import Match, Page
+from nosograph.text.page import Match, Page
+from nosograph.text.tokens import following, previous
 
 LONGEST = 8
-SHORTENED = 0.95
+# How much of the confidence is left where the note defines it, and where only its neighbours tell.
+SHORTENED, GUESSED = 0.95, 0.7
+# In tokens.
+NEIGHBOURHOOD = 25
+
+
+def settle_acronyms(page: Page, matches: list[Match]) -> list[Match]:
+    """An acronym of several concepts means that of the nearest finding's category, or else nothing.
+
+    So "ASD" is a heart defect beside "VSD", and autism beside "ADHD".
+    """
+    ambiguous = [each for each in matches if each.rivals]
+    if not ambiguous:
+        return matches
+    shown, notes = page.dictionary.findings.shown, page.tokens.text_index
+    settled = [each for each in matches if not each.rivals]
+    categories = {end: shown(each.concept).category for each in settled for end in (each.first, each.last)}
+    for match in ambiguous:
+        at, meanings = match.first, (match.concept, *match.rivals)
+        for near in sorted(
+            range(at - NEIGHBOURHOOD, at + NEIGHBOURHOOD + 1), key=lambda each: abs(each - at)
+        ):
+            if near in categories and notes[near] == notes[at]:
+                fitting = [each for each in meanings if shown(each).category == categories[near]]
+                if len(fitting) == 1:
+                    settled.append(replace(match, concept=fitting[0], confidence=match.confidence * GUESSED))
+                    break
+    return settled
 
 
 def with_abbreviations(page: Page, matches: Sequence[Match]) -> list[Match]:
+    """One that a note defines, as in "atrial septal defect (ASD)", holds throughout that note."""
     tokens = page.tokens
     ending: dict[int, list[Match]] = {}
     for match in matches:
         ending.setdefault(match.last, []).append(match)
     # A definition that is no finding still overrules the ontology's reading of the letters.
     meanings: dict[tuple[int, str], Match | None] = {}
-    bracketed = np.roll(tokens.among("("), 1) & np.roll(tokens.among({")", ",", ";"}), -1) & tokens.capital
+    bracketed = previous(tokens.among("(")) & following(tokens.among({")", ",", ";"})) & tokens.capital
     definitions = set()
     for at in np.flatnonzero(bracketed).tolist():
         short = tokens.quote(at, at).removesuffix("s")
         if 1 < len(short) <= LONGEST and not short[1:].islower():
             first = _long_form(page, short.lower(), at - 2)
             if first is not None:
-                whole = [each for each in ending.get(at - 2, ()) if each.first <= first and not each.normal]
+                whole = [each for each in ending.get(at - 2, ()) if each.first <= first and not each.denial]
                 meaning = max(whole, key=lambda each: each.first, default=None)
                 meanings[int(tokens.text_index[at]), short] = meaning
                 definitions.add(at)

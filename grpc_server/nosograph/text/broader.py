@@ -8,7 +8,7 @@ from nosograph import progress
 from nosograph.mapping.decision import lexicon
 from nosograph.text.hashes import word_hash
 from nosograph.text.interchange import Interchange
-from nosograph.text.matching import Match, Page, ends_of
+from nosograph.text.page import Match, Page, ends_of
 from nosograph.text.tokens import word_set
 from nosograph.text.word_forms import ABNORMAL
 
@@ -19,7 +19,8 @@ SHORTEST_CHANGE = 7
 _NEUTRAL = word_set(
     """increased increase increasing decreased decrease decreasing reduced reduction diminished elevated elevation
     multiple numerous persistent horizontal advanced prolonged triangular accessory missing absence delayed
-    pronounced compression resorption dissection infectious inflammatory difficulty difficulties eosinophils"""
+    pronounced compression resorption dissection infectious inflammatory difficulty difficulties eosinophils
+    infection infections infected"""
 )
 _VAGUE = word_set(f"{lexicon.PARTS} color colored colour cell cells")
 _HARM = word_set("lesion lesions damage damaged shaped sluggish immature congestion congested")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 from itertools import product
 
 from nosograph.text.tokens import TICKED, UNTICKED, word_set
@@ -33,7 +34,10 @@ CLASSES = {
         sibs son sons daughter daughters aunt aunts uncle uncles cousin cousins niece nephew grandmother
         grandfather grandparent grandparents grandma grandpa relative relatives maternal paternal nieces
         nephews grandson granddaughter mgm mgf pgm pgf""",
-    "CONTACT": "wife husband spouse partner friend roommate coworker colleague classmate neighbor donor",
+    "CONTACT": """wife husband spouse partner friend roommate coworker colleague classmate neighbor neighbour
+        donor boyfriend girlfriend friends coworkers colleagues classmates dog pet""",
+    "PEOPLE": "people persons individuals patients carriers children infants adults women men girls boys",
+    "OFTEN": "often commonly frequently typically usually classically generally sometimes rarely",
     "IS": "is are was were isn aren wasn weren",
     "HAS": "has have had hasn haven hadn",
     "N": "one two three four five six seven eight nine ten few many couple",
@@ -50,6 +54,15 @@ CLASSES = {
 }
 
 
+class Subject(IntEnum):
+    """What a clause is about. Each is a special case of those before it."""
+
+    ANY = 0
+    NO_PERSON = 1
+    NO_COMPLAINT = 2
+    A_DISEASE = 3
+
+
 @dataclass
 class Cue:
     """By aspect, a value and its reach. The default value ends the reach of other cues."""
@@ -60,6 +73,8 @@ class Cue:
     section: dict[str, str] | None = None
     # Whether its backward meaning needs the phrase to end with it, and then is its only meaning.
     closing: bool = False
+    # What its clause must be about for it to count.
+    subject: Subject = Subject.ANY
 
 
 CUES: dict[tuple[str, ...], Cue] = {}
@@ -84,6 +99,14 @@ def _after(values: str, reach: int, patterns: str, closing: bool = False) -> Non
         cue.closing |= closing
 
 
+def _general(subject: Subject, back: int, patterns: str) -> None:
+    """Statements of what holds in general. They reach to the end of the sentence, and `back` to their subject."""
+    _before(HYPOTHETICAL, SENTENCE, patterns)
+    _after(HYPOTHETICAL, back, patterns)
+    for cue in _cues(patterns):
+        cue.subject = subject
+
+
 def _heading(values: str, patterns: str) -> None:
     for cue in _cues(patterns):
         cue.section = {_ASPECT[value]: value for value in values.split()}
@@ -96,14 +119,15 @@ _before(
     """no|without _|significant|interval|appreciable change|changes|increase|decrease|improvement|worsening
     no|without relief|response|progression|difference|doubt; NOT only|just|necessarily|improve|improved
     NOT _|well controlled|relieved|responding|respond|changed|GONE|treated|tolerate|taking|take
-    gram|hormone|receptor|rh|culture|triple negative; without difficulty|contrast|delay|treatment
+    gram|hormone|receptor|rh|culture|triple|node|her2|er|pr|coombs|smear negative
+    without difficulty|contrast|delay|treatment; NOT compliant|adherent; never treated
     whether or NOT; can|could NOT; natural|birth|developmental|clinical HISTORY; HISTORY and physical|examination
     HISTORY taking; KIN|CONTACT _|HAS SAYS
     N YEARS|DAYS old; YEARS|DAYS old; prior to; as well as
     HAS NOT _|yet|fully GONE; partially|partly|incompletely|nearly|almost|mostly|largely GONE
     free air|fluid; by|per|to KIN; in may; as if; even if; N _|N DAYS HISTORY _|of; DAYS HISTORY _|of
     with and|or without; with / without; once daily|N|DAYS|YEARS|again|more|removed; once DAYS; KIN once
-    non smoker|specific|productive|contrast""",
+    non smoker|specific|productive|contrast; 0 - N""",
 )
 
 _before(
@@ -124,11 +148,12 @@ _before(
     NOT|never diagnosed|associated with; NOT indicative|diagnostic|typical of; NOT significant|remarkable for
     NOT compatible with; NOT concerning|suspicious|worrisome for; NOT evidence; fails|failed to detect|identify|find
     lack of evidence; negative HISTORY; excludes; no longer HAS|SAYS; never HAS; DO NOT believe|think patient IS|HAS
-    no|without _|known|prior|previous|past|personal HISTORY SAYS; NOT due|secondary|related to""",
+    no|without _|known|prior|previous|past|personal HISTORY SAYS; NOT due|secondary|related to
+    little|insufficient evidence of|for; NOT in keeping with; nothing to indicate|support; nobody|none HAS""",
 )
 _before(NEGATED, NEAR, f"NOT; nor; ( - ); {UNTICKED}; ( ); rather than; instead of")
 _before(NEGATED, CLAUSE, "resolution|disappearance|cessation of; neg; lacks|lacked")
-_before(NEGATED, NEXT_TO, "non; negative; absent; GONE; zero")
+_before(NEGATED, NEXT_TO, "non; negative; absent; GONE; zero; pseudo")
 _after(
     NEGATED,
     CLAUSE,
@@ -136,23 +161,33 @@ _after(
     IS absent|denied|negative|lacking; came|come|comes back negative; returned|remains|remained|tested negative
     which|that _|HAS|IS _|now|since GONE; seems|seemed|appears|appeared to HAS GONE; went away
     can|could NOT SAYS|SHOWS|seen|found|identified|detected|elicited|appreciated
-    HAS NOT present|seen|SAYS|SHOWS|found|identified|detected; IS|HAS never present|seen|SAYS|found
+    HAS NOT present|seen|SAYS|SHOWS|found|identified|detected; IS|HAS never present|seen|SAYS|found|documented|detected
     _|IS NOT present|seen|SAYS|found|identified|detected|appreciated|evident
     _|IS NOT visualized|elicited|SHOWS|felt|heard|palpable|palpated|confirmed|apparent|visible|documented
     IS no longer present|seen|evident
-    HAS NOT recurred|occurred""",
+    HAS NOT recurred|occurred; IS NOT feature|features|problem|issue|concern""",
+)
+# A test is the subject here, so "fever and blood cultures were negative" denies no fever.
+_after(
+    NEGATED,
+    NEXT_TO,
+    """culture|cultures|ct|mri|ray|cxr|imaging|scan|ultrasound|echo|ecg|ekg|eeg|troponin|troponins _|IS negative
+    labs|urinalysis|ua|biopsy|workup|test|tests|testing|studies|pcr|serology|swab _|IS negative""",
 )
 _after(NEGATED, NEAR, "_|,|-|:|( _|now ruled out; _|,|-|:|( _|now GONE", closing=True)
 _after(NEGATED, NEAR, f"excluded|negative|neg|absent|denied|none|{UNTICKED}; ( _|- ); - ve", closing=True)
 _after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
 _after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
-_after(NEGATED, NEAR, ":|?|- NOT|none present|SAYS|seen|known; : nkda|nka", closing=True)
+_after(NEGATED, NEAR, ":|?|- NOT|none present|SAYS|seen|known|heard|felt|found; : nkda|nka", closing=True)
+_after(NEGATED, NEXT_TO, "_|score|scale _|:|IS|of 0 / N; score|scale _|:|IS|of 0; : 0", closing=True)
+_after(NEGATED, NEXT_TO, "no|n .")
 _after(NEGATED, NEAR, ": no known")
 _before(NEGATED, SENTENCE, ": no known")
 _after(NEGATED, NEAR, "_|:|? ( ) yes ( x ) no; _|:|? yes ( ) no ( x ); _|:|? ( x ) no")
 _after(NEGATED, NEAR, f"_|:|? {UNTICKED} yes {TICKED} no; _|:|? yes {UNTICKED} no {TICKED}")
 _after(PRESENT, NEAR, "_|:|? ( x ) yes ( ) no; _|:|? yes ( x ) no ( )")
 _after(PRESENT, NEAR, f"_|:|? {TICKED} yes {UNTICKED} no; _|:|? yes {TICKED} no {UNTICKED}")
+_after(UNCERTAIN, NEAR, "_|:|? y|yes / n|no; : n /; _|:|-|IS NOT assessed|tested|examined|evaluated|applicable")
 _after(PRESENT, NEAR, ":|?|- yes|y|present|positive|true|+", closing=True)
 _after(UNCERTAIN, NEAR, ":|?|- unknown|unsure|unclear|maybe|possible|possibly; ?", closing=True)
 
@@ -165,7 +200,10 @@ _before(
     question|possibility|suggestive of; suggests|suggesting; may|might|could HAS|represent|reflect|indicate
     cannot exclude; cannot rule out; can|could|DO NOT exclude; can|could|DO NOT rule out; to exclude
     differential _|diagnosis includes|include|of
-    evaluate|evaluated|evaluation|eval|assess|workup|tested|testing|check for; unclear|unsure if""",
+    evaluate|evaluated|evaluation|eval|assess|workup|tested|testing|check for; unclear|unsure if
+    assessed|assessment|investigated|investigation|investigations|investigate|test|tests for; work|worked up for
+    NOT sure|certain|clear _|about|if|whether|of; unsure|uncertain about|of; clinical question; awaiting
+    low|high|moderate _|clinical|pretest likelihood|probability of|for; unusual|atypical for""",
 )
 _before(UNCERTAIN, NEXT_TO, "?")
 _before(UNCERTAIN, NEAR, "versus|vs")
@@ -174,10 +212,16 @@ _after(
     CLAUSE,
     """cannot excluded; cannot ruled out; can|could|IS|HAS|_ NOT _|yet excluded; can|could|IS|HAS|_ NOT _|yet ruled out
     IS _|still suspected|possible|unlikely|considered|questionable; to|should|must ruled out
-    to|should|must excluded; may|might present""",
+    to|should|must excluded; may|might present; IS|seems|appears less|more|most|NOT likely
+    IS thought|felt|considered _|to likely|unlikely""",
 )
 _after(UNCERTAIN, NEAR, "_|IS likely|probable; suspected|unlikely|possible", closing=True)
-_after(UNCERTAIN, NEXT_TO, "versus|vs")
+_after(UNCERTAIN, NEXT_TO, "versus|vs; workup; work up; mimic|mimics")
+_after(
+    UNCERTAIN,
+    NEXT_TO,
+    "like activity|episode|episodes|event|events|illness|movements|picture|features|symptoms",
+)
 
 _before(
     HISTORY,
@@ -206,25 +250,81 @@ _before(
     screening|screen|screened for; warned|counseled|counselled|educated about|on|regarding; return precautions
     can|may|might cause|develop|lead|associated; side effects include|including; in order to prevent; afraid|fear of
     worried|worries|anxious about; seek _|immediate|urgent _|medical care|attention|help|advice
-    return|come|go _|back to ed|er|emergency|hospital|clinic for|with; predispose|predisposes|predisposition to""",
+    return|come|go _|back to ed|er|emergency|hospital|clinic for|with; predispose|predisposes|predisposition to
+    risk|risks _|of _|surgery|procedure include|includes|including|IS; chance|chances of|that; will develop
+    can|may|might|could experience|notice|result|produce; anticipatory guidance; adverse effects include|including
+    side|adverse effects _|such as|of|like; possible|potential complications|side
+    discussed|explained|reviewed|taught _|warning|possible features|signs|symptoms|complications of
+    surveillance|monitored|monitoring for
+    handout|leaflet|booklet|information|advice|education|read|reading about|on|regarding
+    instructed|told|advised|knows|asked to report|call|return|watch; notify|call|page md|doctor|provider|physician for
+    hold|potential|available for; monitor|goal|goals :; warned _|him that; can|may give; carrier of|for
+    toxicities|criteria include; associated phenotype|phenotypes|disease|condition|conditions :""",
 )
+_before(HYPOTHETICAL, CLAUSE, "vaccinated|immunized|immunised|vaccine|vaccination|protect against|for")
+_before(HYPOTHETICAL, NEAR, "as needed _|for; prn _|for; exposure|exposed to; immune|immunity to")
 _before(
-    HYPOTHETICAL, NEAR, "as needed _|for; prn _|for; exposure|exposed to; vaccinated|immunized against|for"
+    HYPOTHETICAL, NEXT_TO, "anti; avoid|prevent; dose|dosage of; division|department|institute|professor of"
 )
 # The name only says what something else is for.
 _after(
     HYPOTHETICAL,
     NEXT_TO,
-    """prophylaxis|ppx|prevention|precautions|screening|screen|risk|vaccine|vaccination|immunization|booster|shot
+    """prophylaxis|ppx|prevention|precautions|screening|screen|risk|shot|dose|dosage|supplement|supplements
+    _|b|A vaccine|vaccines|vaccination|immunization|immunisation|booster|immune|immunity
+    _|b|c|A _|surface|core antigen|antibody|antibodies|serology|titer|titre|titers|pcr|igg
+    medication|medications|meds|medicine|syrup|drops|suppressant|scale|index|inventory|assessment|test|testing
+    gene|genes|society|association|foundation|institute|research|registry|study|trial|ward|program|programme
+    educator|management|awareness|leaflet|handout|pads|carrier
+    action plan; support group; IS induced|ordered|sent|requested|pending
     clinic|team|service|center|centre|unit|nurse|specialist|protocol|panel|questionnaire|education|diet|exposure
     _|IS encouraged|advised|recommended; _|IS up to date; counseling|counselling""",
 )
+_after(HYPOTHETICAL, NEAR, "occur|develop|recur , call|return|contact|seek|please|stop")
+
+_general(
+    Subject.NO_COMPLAINT,
+    NEXT_TO,
+    """_|IS _|OFTEN characterised|characterized by; IS known to cause; OFTEN causes|cause|affects|leads
+    typical|common|classic|cardinal|characteristic _|clinical features|signs|symptoms|complications include|IS
+    IS defined as|by
+    _|IS OFTEN caused by; HAS linked|associated with|to; IS inherited in|as""",
+)
+_general(
+    Subject.A_DISEASE,
+    NEXT_TO,
+    """IS _|OFTEN|strongly associated|linked with|to; causes|cause|affects|involves|comprises|includes|include
+    _|OFTEN leads|lead|results|result to|in; OFTEN presents|present|manifests with|as
+    can|may present|include|affect""",
+)
+_general(
+    Subject.NO_PERSON,
+    CLAUSE,
+    """can|may|might|could _|OFTEN occur|arise|happen; can seen; IS _|very|more|less common|rare in|among|with|after
+    IS _|common|known|recognised|recognized|frequent|rare side|adverse effect|effects
+    IS common|known|recognised|recognized|frequent|rare|typical feature|complication|features|symptom|complications
+    IS OFTEN seen|found|associated in|with; HAS SAYS in literature; occurs|occur in _|about|approximately N""",
+)
+_before(
+    f"{HYPOTHETICAL} {OTHER}",
+    SENTENCE,
+    """PEOPLE|those with|who; affected PEOPLE; most|some|other PEOPLE
+    PEOPLE _|OFTEN|may|can HAS|develop|present|experience|SHOWS; mice|zebrafish; mouse|animal model|models
+    literature SAYS; previously SAYS in; HAS SAYS in boy|girl|child|patient|family|man|woman|individual""",
+)
+_IN_PEOPLE = "_|SAYS|seen|found in|of _|most|some|other|affected|N _|N PEOPLE _|with|who; in N of cases"
+_before(f"{HYPOTHETICAL} {OTHER}", SENTENCE, _IN_PEOPLE)
+_after(f"{HYPOTHETICAL} {OTHER}", CLAUSE, _IN_PEOPLE)
 
 _before(
     FAMILY,
     SENTENCE,
     """KIN HAS|with|who|died|suffers|suffered|developed|:|-; KIN , who; KIN w /
-    KIN IS|HAS diagnosed|affected|treated|born|known
+    KIN IS|HAS diagnosed|affected|treated|born|known|found; KIN _|,|( aged|age; KIN takes|wears|wear|underwent|needed
+    KIN IS N|well|healthy|alive|deceased|tall|short|under|carrier; KIN w; KIN , N
+    KIN suffer|required|requires; KIN IS _|recently admitted|hospitalized|hospitalised; KIN s pregnancy
+    nobody|none|N _|else in family; nobody|N else HAS; first|second|other child _|of _|couple HAS|died
+    previous|prior pregnancy|child|fetus|baby
     KIN passed away; family member|members; KIN and KIN; runs in family""",
 )
 _before(FAMILY, NEXT_TO, "KIN _|IS|s")
@@ -237,6 +337,7 @@ _before(
 _after(FAMILY, CLAUSE, "in _|N KIN; runs|run in family; in family; in _|N|other family member|members")
 _after(FAMILY, CLAUSE, "on KIN _|s side")
 _after(FAMILY, NEAR, "( KIN )")
+_after(FAMILY, NEXT_TO, "KIN")
 _before(OTHER, SENTENCE, "CONTACT HAS|with|who|died; CONTACT IS diagnosed; contact|contacts with")
 _after(OTHER, NEAR, "in CONTACT")
 
@@ -252,10 +353,17 @@ _before(
     f"{PRESENT} {CURRENT} {PATIENT}",
     SENTENCE,
     """presents|presented|presenting; on examination|exam|admission|arrival; comes|came in|to
-    IS admitted|referred|seen|brought; patient HAS|IS|SAYS|developed; chief complaint""",
+    IS admitted|referred|seen|brought; patient HAS|IS|SAYS|developed; chief complaint
+    _|IS admitted for|with; comes|came with; in case ,|he|she|there""",
 )
-_before(
-    f"{PRESENT} {PATIENT}", SENTENCE, "but|however|although|though|whereas|while; ,|and he|she HAS|IS|SAYS"
+_before(f"{PRESENT} {PATIENT}", SENTENCE, "but|however|although|though|whereas|while")
+_before(f"{PRESENT} {CURRENT} {PATIENT}", SENTENCE, ",|and|so he|she HAS|IS|SAYS")
+_before(PATIENT, SENTENCE, "he|she HAS SAYS; he|she IS concerned|worried")
+# A finding with a verb of its own is no item of the list before it: "no allergies, chest pain started at noon".
+_after(
+    PRESENT,
+    NEXT_TO,
+    "started|began|persists|continues|worsened; IS _|well|diet|now controlled|stable|worse|improving|worsening",
 )
 _before(
     PRESENT,
@@ -264,7 +372,8 @@ _before(
     apart|aside from; other than
     secondary|due to; cause|causes|source|etiology|reason|explanation of|for; positive for; ( + ); SAYS
     ,|and HAS|IS|SHOWS; ,|and he|she|they|there|patient; , with; and with; and developed|continues|remains
-    only|just; significant|notable|remarkable for; DO HAS; given; consistent with; followed by; SHOWS""",
+    only|just; significant|notable|remarkable for; DO HAS; given; consistent with; followed by; SHOWS; why
+    , mild|moderate|trace|trivial|slight|minimal|marked|some|stable|occasional|small""",
 )
 # "No fever since the stroke, nor cough": a denial passes over these.
 _before(PRESENT, NEAR, "since|when|after|during|before")
@@ -285,7 +394,8 @@ _heading(
 )
 _heading(NEGATED, "denies; negative for; pertinent negatives; negatives; absent")
 _heading(UNCERTAIN, "differential _|diagnosis|diagnoses; ddx; rule out")
-_heading(HYPOTHETICAL, "return precautions; warning signs; risks; call|return if|for")
+_heading(HYPOTHETICAL, "return precautions; warning signs; risks; call|return if|for; side effects")
+_heading(HYPOTHETICAL, "vaccines|vaccinations|immunizations|immunisations; anticipatory guidance")
 _heading(
     "",
     """HISTORY of present|presenting illness|complaint; hpi|cc|ros|pe|exam|examination|assessment|plan|impression

@@ -7,8 +7,9 @@ import numpy as np
 
 from nosograph import progress
 from nosograph.mapping.decision import lexicon
-from nosograph.text.matching import Match, Page, ends_of
-from nosograph.text.tokens import word_set
+from nosograph.text.matching import best_match
+from nosograph.text.page import Match, Page, ends_of
+from nosograph.text.tokens import following, word_set
 from nosograph.text.word_forms import COORDINATORS
 
 LONGEST_PART, LONGEST_GAP = 3, 6
@@ -17,6 +18,9 @@ MODIFIERS = word_set(lexicon.QUALIFIERS) | word_set(
     """mildly moderately severely persistently significantly bilaterally also still often diffusely
     significant marked slight diffuse small large sided entire whole all some several two three"""
 )
+_DENIALS = word_set("not never neither no")
+# Between a part and what is said of it: "the liver was not found to be enlarged".
+_LINKS = word_set("not never neither longer noted found felt seen observed look looks looked always now")
 # These end a phrase of their own: "a rare disorder, bifid ribs".
 _HEADS = word_set(
     """disorder disorders disease diseases condition abnormality abnormalities anomaly anomalies defect
@@ -25,7 +29,7 @@ _HEADS = word_set(
 # A gap with one of these joins clauses, and not words.
 _CLAUSE_WORDS = word_set(
     """he she they it we no not without with but which who that there had has have to for by from showed
-    shows revealed normal intact warm soft supple clear equal regular pink moist mg absence"""
+    shows revealed normal intact never neither warm soft supple clear equal regular pink moist mg absence"""
 )
 
 
@@ -46,12 +50,14 @@ def interrupted_names(page: Page, whole: Sequence[Match]) -> Iterator[Match]:
             for at, key in zip(*page.dictionary.table.find(keys), strict=True):
                 first, last = int(content[starts[at]]), int(content[stops[at] - 1])
                 is_whole = fits[at] and (not must_end[at] or page.ends_phrase(last))
-                if is_whole and (match := page.match(first, last, key)):
+                if is_whole and (match := best_match(page, first, last, page.dictionary.entries[key])):
                     match.confidence *= INTERRUPTED
                     match.has_gap = True
                     # "The liver is not enlarged"
-                    if page.words[denial := int(content[opens[at]])] == "not":
-                        match.normal = denial
+                    between = content[opens[at] : resumes[at]].tolist()
+                    match.denial = next(
+                        (each for each in between if page.words[each] in _DENIALS), match.denial
+                    )
                     yield match
 
 
@@ -64,7 +70,9 @@ class _Gaps:
         self._is_head = tokens.among(_HEADS)[content]
         self.is_usable = page.is_known & ~self._joins
         self._words = _counter(self.is_usable)
-        self._not_modifiers = _counter(~tokens.among(MODIFIERS | {"not"})[content])
+        is_link = tokens.among({"to"}) & following(tokens.among({"be", "moderate", "severe"}))
+        is_link |= tokens.among({"no"}) & following(tokens.among({"longer"}))
+        self._not_modifiers = _counter(~(tokens.among(MODIFIERS | _LINKS) | is_link)[content])
         self._not_listed = _counter(~(page.is_known | self._joins) | tokens.among(_CLAUSE_WORDS)[content])
         firsts, lasts = ends_of(whole)
         self._is_taken = tokens.within(firsts, lasts)[content]

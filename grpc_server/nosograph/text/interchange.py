@@ -14,30 +14,13 @@ from nosograph.mapping.decision.words import contradict
 from nosograph.retrieval.names import Kind
 from nosograph.text.dictionary import Dictionary, Entry
 from nosograph.text.hashes import MASK, word_hash
-from nosograph.text.word_forms import ABNORMAL, stems_of
+from nosograph.text.word_forms import ABNORMAL, stem_set
 
 # A swap needs this many concepts that allow it, and this many times as many as those that it would change.
 LEAST_CONCEPTS, LEAST_ODDS = 4, 3
 SWAPPED = 0.92
 # In a note these do other work than in a name.
-_NEVER_SWAPPED = frozenset(
-    stem
-    for word in [
-        "abnormal",
-        "no",
-        "not",
-        "with",
-        "within",
-        "or",
-        "to",
-        "upper",
-        "lower",
-        "loss",
-        "blood",
-        "mg",
-    ]
-    for stem in stems_of(word)
-)
+_NEVER_SWAPPED = stem_set("abnormal no not with within or to upper lower loss blood mg")
 
 
 class Evidence(NamedTuple):

@@ -8,7 +8,8 @@ from nosograph import progress
 from nosograph.context import Resources
 from nosograph.retrieval.index import ConceptIndex, Nearest, Queries
 from nosograph.text.interchange import Interchange
-from nosograph.text.matching import Match, Page, ends_of
+from nosograph.text.matching import has_other_sense
+from nosograph.text.page import Match, Page, ends_of
 from nosograph.text.rewording import LEAST_SCORE, SURE_SCORE, Rewording
 from nosograph.text.tokens import word_set
 from nosograph.text.word_forms import NORMAL
@@ -27,7 +28,8 @@ _BREAKS = NORMAL | word_set(
     include includes including included presented presents presenting developed associated characterized
     described denies denied examination exam study studies gene genes mutation mutations may can could would
     should will did does do one two three other such all some any each more most only between among into
-    syndrome diagnosis diagnosed treatment treated clinical mri ct performed underwent"""
+    syndrome diagnosis diagnosed treatment treated clinical mri ct performed underwent never neither longer possibly
+    possible probably probable perhaps maybe likely unlikely questionably through near around behind against"""
 )
 _WEAK_ENDS = frozenset({"to", "up", "out", "over", "under"})
 
@@ -60,7 +62,7 @@ class Paraphrases:
         nearest, names = self.nearest(phrases, CANDIDATES), self._index.names
         pairs = []
         # ICD has too few synonyms to show which words differ in meaning.
-        least = SURE_SCORE if self._dictionary.is_icd else LEAST_SCORE
+        least = SURE_SCORE if self._dictionary.findings.is_icd else LEAST_SCORE
         for row, rank in np.argwhere(nearest.scores >= least).tolist():
             name = names.rows[nearest.name_rows[row, rank]]
             if self._dictionary.is_sought(name) and not name.text.isupper():
@@ -98,5 +100,5 @@ def _phrases(page: Page, known: Sequence[Match]) -> Iterator[tuple[int, int]]:
             if length == 1 and (len(page.words[first]) < SHORTEST_LONE_WORD or not unknown):
                 continue
             is_whole = not (is_continued[last] or page.words[last] in _WEAK_ENDS or page.is_cut_off(last))
-            if is_whole and (first, last) not in taken:
+            if is_whole and (first, last) not in taken and not has_other_sense(page, first, last):
                 yield first, last

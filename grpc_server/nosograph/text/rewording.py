@@ -11,9 +11,9 @@ from nosograph.retrieval.names import Name, gist
 from nosograph.retrieval.trigrams import plain
 from nosograph.text.gaps import MODIFIERS
 from nosograph.text.interchange import Interchange
-from nosograph.text.matching import Page
+from nosograph.text.page import Page
 from nosograph.text.tokens import word_set
-from nosograph.text.word_forms import ABNORMAL, stems_of
+from nosograph.text.word_forms import ABNORMAL, stem_set
 
 # Retrieval scores, and at each the cosine that a word needs with the one that takes its place.
 LEAST_SCORE, SAME_WORD = 0.7, 0.75
@@ -22,11 +22,7 @@ MOST_DIFFERENCES, MOST_INSERTED = 3, 2
 _OPPOSED = [
     way for pair in (*lexicon.CONTRARY_PREFIXES, ("uni", "bi"), ("im", "")) for way in (pair, pair[::-1])
 ]
-_LIGHT = frozenset(
-    stem
-    for word in word_set("appearance feature finding sign symptom bone region area concentration system")
-    for stem in stems_of(word)
-)
+_LIGHT = stem_set("appearance feature finding sign symptom bone region area concentration system")
 _NEVER_INSERTED = word_set(f"{lexicon.UNREAL} {lexicon.DEVICES} non like")
 
 
@@ -61,7 +57,12 @@ class Rewording:
                     return False
         ours = {stem for word in self.extra for stem in mapping_words.stems.__wrapped__(word)}
         # Only the first argument is cached.
-        return not mapping_words.contradict(mapping_words.stem_set(" ".join(self.missing)), ours)
+        if mapping_words.contradict(mapping_words.stem_set(" ".join(self.missing)), ours):
+            return False
+        # A synonym may leave out the word that the phrase contradicts: "deep veins", "Prominent superficial veins".
+        title = plain(self._interchange.dictionary.ontology.concepts[self.concept].name or "")
+        unsaid = mapping_words.stem_set(title) - mapping_words.stem_set(self._name)
+        return not mapping_words.contradict(unsaid, ours)
 
     def agrees(self, vectors: Mapping[str, np.ndarray]) -> bool:
         """Each word of the name needs a counterpart. A few of the phrase, inside it, may have none."""

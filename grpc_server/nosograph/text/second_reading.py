@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, filterfalse
+from operator import attrgetter
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -11,9 +12,8 @@ from pydantic import Field, create_model
 from nosograph import progress
 from nosograph.llm.model import LanguageModel
 from nosograph.llm.prompt import Answer, Prompt
-from nosograph.text.cues import ASSERTION, EXPERIENCER, TEMPORALITY
 from nosograph.text.judging import judge
-from nosograph.text.matching import Match, Page, ends_of
+from nosograph.text.page import Match, Page, ends_of
 from nosograph.text.paraphrase import Paraphrases
 from nosograph.text.tokens import Tokens
 
@@ -27,6 +27,7 @@ CHOSEN = 0.85
 DEFINITION_LENGTH = 200
 NONE = "none"
 UNLINKED = -1
+_status = attrgetter("assertion", "temporality", "experiencer")
 EXTRACT = (
     "You read a passage of a clinical note. List the signs, symptoms and diseases in it that are not among "
     'those already found, denied ones too. Answer in JSON with "findings", a list of objects with "quote" '
@@ -54,6 +55,10 @@ class Choice(Answer):
     choice: str
 
 
+def _is_doubtful(match: Match) -> bool:
+    return (match.confidence < DOUBTFUL or bool(match.rivals)) and not match.denial
+
+
 class SecondReading:
     """The model can only quote the note and choose among concepts. None of its answers is kept."""
 
@@ -64,9 +69,8 @@ class SecondReading:
         self._tokens, self._dictionary = page.tokens, page.dictionary
         self._ontology = page.dictionary.ontology
         self._edges = np.flatnonzero(self._tokens.is_edge)
-        self._doubtful = [each for each in matches if each.confidence < DOUBTFUL and not each.normal]
-        sure = (each for each in matches if each.confidence >= DOUBTFUL or each.normal)
-        self._sure = sorted(sure, key=lambda each: each.first)
+        self._doubtful = list(filter(_is_doubtful, matches))
+        self._sure = sorted(filterfalse(_is_doubtful, matches), key=lambda each: each.first)
         self._sure_firsts = np.array([each.first for each in self._sure], dtype=np.intp)
 
     def revised(self) -> list[Match]:
@@ -84,7 +88,7 @@ class SecondReading:
         ]
         answers = self._model.answer(prompts, "Asking the language model to link mentions")
         return self._sure + [
-            replace(match, concept=shown[answer.choice], confidence=CHOSEN)
+            replace(match, concept=shown[answer.choice], confidence=CHOSEN, rivals=())
             for (match, _), shown, answer in zip(spans.values(), options, answers, strict=True)
             if answer.choice != NONE
         ]
@@ -125,11 +129,10 @@ class SecondReading:
         firsts, lasts = ends_of(matches)
         sentences = np.cumsum(self._tokens.is_stop)
         bare: np.ndarray = sentences[firsts] == sentences[lasts]
-        whole = judge(self._tokens, firsts, lasts).values
+        whole = judge(self._tokens, firsts, lasts)
         for end in (firsts, lasts):
-            alone = judge(self._tokens, end, end).values
-            for aspect in (ASSERTION, TEMPORALITY, EXPERIENCER):
-                bare &= np.array(whole[aspect]) == np.array(alone[aspect])
+            pairs = zip(whole, judge(self._tokens, end, end), strict=True)
+            bare &= np.array([_status(one) == _status(other) for one, other in pairs], dtype=bool)
         return bare
 
     def _found(self, first: int, last: int) -> list[str]:
@@ -145,8 +148,8 @@ class SecondReading:
         texts = list(dict.fromkeys([*terms, self._tokens.quote(match.first, match.last)]))
         nearest = self._paraphrases.nearest(texts, CANDIDATES).concepts.T.ravel().tolist()
         options: dict[str, int] = {}
-        for concept in dict.fromkeys([match.concept, *nearest]):
-            if concept in self._dictionary.findings:
+        for concept in dict.fromkeys([match.concept, *match.rivals, *nearest]):
+            if concept in self._dictionary.findings.concepts:
                 name = self._name(concept)
                 is_taken = name in options or name == NONE
                 options[f"{name} ({self._ontology.concepts[concept].id})" if is_taken else name] = concept

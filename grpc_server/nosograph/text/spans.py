@@ -10,7 +10,6 @@ from nosograph import progress
 from nosograph.context import Context
 from nosograph.errors import NosographError
 from nosograph.text.annotate import note
-from nosograph.text.cues import ASSERTION, COURSE, EXPERIENCER, TEMPORALITY
 from nosograph.text.judging import judge
 from nosograph.text.tokens import Tokens
 
@@ -60,6 +59,5 @@ def judge_spans(context: Context, spans: Sequence[Span]) -> Iterator[Judged]:
         text_of, indexes, starts, ends = np.array(places).T
         bases = tokens.text_starts[text_of]
         judged = judge(tokens, *tokens.covering(bases + starts, bases + ends))
-        aspects = (judged.values[aspect] for aspect in (ASSERTION, TEMPORALITY, EXPERIENCER, COURSE))
-        rows += map(Judged, indexes.tolist(), *aspects, judged.cues, strict=True)
+        rows += (Judged(index, *each) for index, each in zip(indexes.tolist(), judged, strict=True))
     yield from sorted(rows, key=lambda each: each.index)

@@ -27,12 +27,20 @@ _SAME_MARK = {
     **dict.fromkeys("\u2612\u2713\u2714", TICKED),
     **dict.fromkeys("\n\x0b\x0c\x85\u2028\u2029", _LINE),
     _LINE: " ",
+    # The "none" of German charts, typed as the empty set or as a letter.
+    **dict.fromkeys("\u2205\u00d8", UNTICKED),
 }
 _LAST_CHARACTER = 0xFFFF
-_ABBREVIATED = word_set("dr mr mrs vs approx e g i st pt hx fam prof neg pos susp")
-_UNFINISHED = word_set(", : / and or nor of no not for with without the a any to in denies denied")
+# The point after a title never ends a sentence. After the others it does before a capitalised word.
+_TITLES = word_set("dr mr mrs prof st vs fam e")
+_ABBREVIATED = word_set("approx g i pt hx neg pos susp")
+_UNFINISHED = word_set(", : / and or nor of not for with without the a any to in denies denied")
 # A shorter line was ended by its writer, and not by wrapping.
 WRAPPED_LINE = 45
+_BY_TOKEN = word_set(
+    """ids starts ends is_word is_number capital all_capitals touches is_edge ends_line starts_line
+    is_blank_line is_bullet"""
+)
 
 
 @cache
@@ -55,81 +63,113 @@ def _code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
 
 
+def previous(values: np.ndarray) -> np.ndarray:
+    """For each token, the value of the one before it."""
+    return np.concatenate((values[-1:], values[:-1]))
+
+
+def following(values: np.ndarray) -> np.ndarray:
+    return np.concatenate((values[1:], values[:1]))
+
+
+def latest(flags: np.ndarray) -> np.ndarray:
+    """For each token, the last one up to it that is flagged, or 0."""
+    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), 0))
+
+
 class Tokens:
     """Each array has an entry for each token. A STOP stands before and after every text."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.text = STOP + STOP.join(texts) + STOP
         self.text_starts = np.cumsum([1, *(len(text) + 1 for text in texts)])
+        self._split()
+        is_line = self._is(_LINE)
+        self.ends_line = is_line | self.is_edge
+        self.starts_line = previous(self.ends_line)
+        self.is_blank_line = is_line & previous(is_line)
+        is_marker = self._is("-") | self.is_number & following(~self.is_word)
+        self.is_bullet = self.starts_line & is_marker
+        kept = np.flatnonzero(~(self._inner_marks() | is_line & self._wraps(is_line, is_marker)))
+        self._mark_letters()
+        self._mark_signs()
+        self.ids[is_line] = self._numbers[STOP]
+        for name in _BY_TOKEN:
+            setattr(self, name, getattr(self, name)[kept])
+        self.is_stop = self._is(STOP)
+        self.text_index = np.cumsum(self.is_edge) - 1
+
+    def _split(self) -> None:
         folded, marks, capitals = _characters()
         codes = np.minimum(_code_points(self.text), _LAST_CHARACTER).astype(np.intp)
         plain, is_mark = folded[codes], marks[codes]
         is_letter = (plain != ord(" ")) & ~is_mark
         joined = is_letter[1:] & is_letter[:-1]
         is_token = is_letter | is_mark
-        starts = np.flatnonzero(is_token & np.append(True, ~joined))
-        ends = np.flatnonzero(is_token & np.append(~joined, True)) + 1
+        self.starts = starts = np.flatnonzero(is_token & np.append(True, ~joined))
+        self.ends = np.flatnonzero(is_token & np.append(~joined, True)) + 1
         spaced = plain.tobytes().decode("utf-32-le")
         for mark in _MARKS:
             spaced = spaced.replace(mark, f" {mark} ")
-        self._numbers: dict[str, int] = defaultdict(count().__next__)
-        special = (STOP, _LINE, "-", "+", ",", TICKED, UNTICKED)
-        stop, line, dash, plus, comma, ticked, unticked = map(self._numbers.__getitem__, special)
-        letters = [self._numbers[each] for each in LETTERS]
-        self.ids = ids = np.fromiter(map(self._numbers.__getitem__, spaced.split()), np.intp, len(starts))
+        special = {word: number for number, word in enumerate((*_MARKS, *LETTERS))}
+        self._numbers = defaultdict(count(len(special)).__next__, special)
+        self.ids = np.fromiter(map(self._numbers.__getitem__, spaced.split()), np.intp, len(starts))
         # The distinct words, which `ids` point into.
         self.words = list(self._numbers)
-
-        capital = capitals[codes[starts]]
-        is_edge = np.zeros(len(ids), dtype=bool)
-        is_edge[np.searchsorted(starts, self.text_starts - 1)] = True
-        is_line, is_dash = ids == line, ids == dash
-        touches = starts == np.roll(ends, 1)
-        is_word = is_letter[starts]
-        is_digit = (plain[starts] >= ord("0")) & (plain[starts] <= ord("9"))
-        within_word = touches & np.roll(is_word, 1) & np.roll(touches & is_word, -1)
-        dropped = is_dash & within_word
-        inner_point = within_word & np.roll(is_digit, -1) | np.roll(self.among(_ABBREVIATED), 1)
-        # "C. difficile"
-        inner_point |= np.roll(capital & (ends - starts == 1), 1) & np.roll(
-            is_word & ~capital & ~is_digit, -1
-        )
-        dropped |= (ids == stop) & inner_point & ~is_edge
-
-        lines = np.flatnonzero(is_line | is_edge)
-        is_short = np.zeros(len(ids), dtype=bool)
-        is_short[lines] = np.diff(starts[lines], prepend=0) < WRAPPED_LINE
-        is_item = np.roll(is_dash | is_line | is_digit & np.roll(~is_word, -1), -1) | np.roll(is_line, 1)
-        is_finished = ~np.roll(self.among(_UNFINISHED), 1) & (is_short | np.roll(capital, -1))
-        dropped |= is_line & ~is_item & ~is_finished
-        is_label = capital & np.roll(is_word, 1) & (codes[starts - 1] == ord(" "))
-        for letter, number in zip(LETTERS, letters, strict=True):
-            places = np.flatnonzero(is_label & self.among({letter.lower()}))
-            ids[places[codes[ends[places]] != ord("/")]] = number
-        ids[is_line] = stop
-        is_bullet = np.roll(is_line | is_edge, 1) & (is_dash | is_digit & np.roll(~is_word, -1))
-
-        # A dash is a sign only on a line that shows signs to be in use.
-        dashes = np.flatnonzero(is_dash | (ids == plus))
-        signs = dashes[touches[dashes + 1] & is_word[dashes + 1] & ~is_digit[dashes + 1]]
-        signs = signs[~(touches[signs] & is_word[signs - 1])]
-        line_of = np.searchsorted(lines, signs)
-        is_listed = np.isin(line_of, line_of[is_dash[signs] & (ids[signs - 1] == comma)])
-        is_beside_plus = np.isin(line_of, line_of[~is_dash[signs]]) & ~is_bullet[signs]
-        ids[signs[is_dash[signs] & (is_listed | is_beside_plus)]] = unticked
-        ids[signs[~is_dash[signs]]] = ticked
-
-        kept = np.flatnonzero(~dropped)
-        self.ids, self.starts, self.ends = ids[kept], starts[kept], ends[kept]
-        self.is_word, self.capital = is_word[kept], capital[kept]
+        self.is_word, self.capital = is_letter[starts], capitals[codes[starts]]
         self.all_capitals = self.capital & capitals[codes[self.ends - 1]]
-        self.is_stop = self.ids == stop
-        self.is_edge = is_edge[kept]
-        self.ends_line = (is_line | is_edge)[kept]
-        self.starts_line = np.roll(is_line | is_edge, 1)[kept]
-        self.is_bullet = is_bullet[kept]
-        self.is_blank_line = (is_line & np.roll(is_line, 1))[kept]
-        self.text_index = np.cumsum(self.is_edge) - 1
+        self.is_number = (plain[starts] >= ord("0")) & (plain[starts] <= ord("9"))
+        # Whether no space stands before it.
+        self.touches = starts == previous(self.ends)
+        self.is_edge = np.zeros(len(starts), dtype=bool)
+        self.is_edge[np.searchsorted(starts, self.text_starts - 1)] = True
+
+    def _is(self, mark: str) -> np.ndarray:
+        found: np.ndarray = self.ids == self._numbers[mark]
+        return found
+
+    def _inner_marks(self) -> np.ndarray:
+        """Hyphens, and the points that end no sentence: "38.5", "Dr. Lee", "C. difficile"."""
+        within_word = self.touches & previous(self.is_word) & following(self.touches & self.is_word)
+        is_initial = self.capital & (self.ends - self.starts == 1)
+        is_inner = (
+            within_word & following(self.is_number)
+            | previous(self.among(_TITLES))
+            | previous(self.among(_ABBREVIATED)) & ~following(self.capital & ~self.all_capitals)
+            | previous(is_initial) & following(self.is_word & ~self.capital & ~self.is_number)
+        )
+        marks: np.ndarray = self._is("-") & within_word | self._is(STOP) & is_inner & ~self.is_edge
+        return marks
+
+    def _wraps(self, is_line: np.ndarray, is_marker: np.ndarray) -> np.ndarray:
+        """Whether a line break here would stand in the middle of a sentence."""
+        lines = np.flatnonzero(self.ends_line)
+        is_short = np.zeros(len(self), dtype=bool)
+        is_short[lines] = np.diff(self.starts[lines], prepend=0) < WRAPPED_LINE
+        # On a short line, or after a mark, "no" is the answer of a form.
+        is_denial = previous(self.among({"no"}) & previous(self.is_word)) & ~is_short
+        is_finished = ~(previous(self.among(_UNFINISHED)) | is_denial) & (is_short | following(self.capital))
+        wraps: np.ndarray = ~(is_finished | following(is_marker | is_line) | previous(is_line))
+        return wraps
+
+    def _mark_letters(self) -> None:
+        is_letter = self.capital & previous(self.is_word) & ~following(self._is("/") & self.touches)
+        for letter in LETTERS:
+            places = np.flatnonzero(is_letter & self.among({letter.lower()})).tolist()
+            self.ids[[at for at in places if self.text[self.starts[at] - 1] == " "]] = self._numbers[letter]
+
+    def _mark_signs(self) -> None:
+        """A dash is a sign only on a line that shows signs to be in use. That of "-ve" is read as a cue."""
+        is_dash = self._is("-")
+        is_sign = (is_dash | self._is("+")) & ~(self.touches & previous(self.is_word))
+        signs = np.flatnonzero(
+            is_sign & following(self.touches & self.is_word & ~self.is_number & ~self.among({"ve"}))
+        )
+        is_minus, line_of = is_dash[signs], np.searchsorted(np.flatnonzero(self.ends_line), signs)
+        is_listed = np.isin(line_of, line_of[is_minus & self._is(",")[signs - 1]])
+        is_beside_plus = np.isin(line_of, line_of[~is_minus]) & ~self.is_bullet[signs]
+        self.ids[signs[is_minus & (is_listed | is_beside_plus)]] = self._numbers[UNTICKED]
+        self.ids[signs[~is_minus]] = self._numbers[TICKED]
 
     def __len__(self) -> int:
         return len(self.ids)

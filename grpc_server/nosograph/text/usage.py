@@ -39,7 +39,8 @@ TIA: transient ischemic attack
 SAH: subarachnoid hemorrhage
 TBI: traumatic brain injury
 LOC, lost consciousness: loss of consciousness
-fainted, passed out: syncope
+fainted, fainting, passed out: syncope
+unconscious: loss of consciousness
 AMS: altered mental status
 confused: confusion
 agitated: agitation
@@ -72,6 +73,7 @@ PND: paroxysmal nocturnal dyspnea
 COPD: chronic obstructive pulmonary disease
 OSA: obstructive sleep apnea
 URI, URTI: upper respiratory infection, acute upper respiratory infection
+chest infection: lower respiratory tract infection, respiratory tract infection
 PNA: pneumonia
 pulmonary emboli: pulmonary embolism
 TB: tuberculosis
@@ -95,6 +97,7 @@ adenopathy: lymphadenopathy
 UTI: urinary tract infection
 recurrent UTI: recurrent urinary tract infections
 AKI, ARF: acute kidney injury, acute kidney failure
+PUV, posterior urethral valve: congenital posterior urethral valve
 CKD: chronic kidney disease
 ESRD, ESKD: end stage renal disease
 BPH: benign prostatic hyperplasia
@@ -139,7 +142,20 @@ EVERYDAY = word_set(
     lft lfts pacs rad vma csu bpd tmd"""
 )
 
-# By a name's word: the words before it, and those after it, that give it another sense.
+# Ontologies file these under something narrower, as a birthmark under Cafe-au-lait spot.
+TOO_BROAD = frozenset(
+    phrase.strip()
+    for phrase in """birthmark, multiple birthmarks, blind spot, blood cancer, blood spots, bloody stool, breaking out,
+    colon ulcer, demyelination, ear hair, extra tooth, fair skin, flat head, foot crease, gum disease, jerking,
+    laryngitis, limp, noisy breathing, panting, scalp defect, skin infection, trance, twitching,
+    undergrowth""".split(",")
+)
+
+# Before a measure these are orders, and no findings: "increase potassium".
+COMMANDS = word_set("increase decrease reduce elevate raise")
+SIZES = word_set("small tiny large big short long thin thick narrow wide broad high low")
+
+# By a name's first word: the words before it, and those after it, that give it another sense.
 OTHER_SENSE = {
     word: (word_set(before), word_set(after))
     for words, before, after in (
@@ -158,6 +174,17 @@ OTHER_SENSE = {
         ("tumor tumour", "", "marker markers necrosis suppressor board"),
         ("fall", "this last next", "semester season in into off"),
         ("tooth", "marie", ""),
+        ("coma", "glasgow", ""),
+        ("apnea apnoea", "", "hypopnea hypopnoea"),
+        ("fit", "is was feels otherwise very physically good not", "and for to man woman"),
+        ("loc", "", "alert awake oriented"),
+        ("increased decreased reduced", "we i they he she", "dose dosage intake infusion supplements"),
+        (
+            " ".join(SIZES),
+            "",
+            """lesion lesions mass masses nodule nodules cyst cysts stone stones tumor tumour abscess wound
+            laceration hematoma haematoma metastasis metastases cast splint brace flexor extensor chromosome""",
+        ),
         ("pda", "", "stent graft"),
         ("af", "", "volume"),
         ("tb", "", "test spot"),

@@ -85,9 +85,7 @@ def stems_of(word: str) -> tuple[str, ...]:
     """None for a filler. Never cached, for the word may be a patient's."""
     if word in FILLERS:
         return ()
-    if word in LETTERS or not word[0].isalnum():
-        return (word,)
-    if word in _OWN_STEM:
+    if word in LETTERS or word in _OWN_STEM or not word[0].isalnum():
         return (word,)
     if not word.isascii():
         word = plain(word)
@@ -96,6 +94,10 @@ def stems_of(word: str) -> tuple[str, ...]:
     return tuple(
         _DOUBLED.sub(r"\1", _ENDINGS.sub("", _GREEK.sub("", stem))) for stem in words.stems.__wrapped__(word)
     )
+
+
+def stem_set(text: str) -> frozenset[str]:
+    return frozenset(stem for word in plain(text).split() for stem in stems_of(word))
 
 
 (ABNORMAL,) = stems_of("abnormal")

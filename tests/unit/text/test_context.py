@@ -3,7 +3,8 @@
 import pytest
 
 from nosograph.errors import NosographError
-from nosograph.text import judging
+from nosograph.text import cue_search
+from nosograph.text.cues import CUES
 from nosograph.text.spans import judge_spans, span_list
 
 DEFAULTS = {"present", "current", "patient", None}
@@ -180,7 +181,7 @@ def test_bad_offsets_are_refused_without_the_text(ends):
 
 def test_no_two_cues_read_alike():
     patterns = {}
-    for pattern in judging._PATTERNS:
-        patterns.setdefault(judging._key(pattern), []).append(pattern)
+    for pattern in CUES:
+        patterns.setdefault(cue_search._key(pattern), []).append(pattern)
     assert [each for each in patterns.values() if len(each) > 1] == []
-    assert [each for each in judging._PATTERNS if not all(map(judging._CODES.get, each))] == []
+    assert [each for each in CUES if not all(map(cue_search._CODES.get, each))] == []
