@@ -16,14 +16,14 @@ NEIGHBOURHOOD = 25
 
 
 def settle_acronyms(page: Page, matches: list[Match]) -> list[Match]:
-    """An acronym of several concepts means that of the nearest finding's category, or else nothing.
+    """An acronym of several concepts means that of the nearest finding in its sentence, or else nothing.
 
-    So "ASD" is a heart defect beside "VSD", and autism beside "ADHD".
+    Their categories tell, so "ASD" is a heart defect beside "VSD", and autism beside "ADHD".
     """
     ambiguous = [each for each in matches if each.rivals]
     if not ambiguous:
         return matches
-    shown, notes = page.dictionary.findings.shown, page.tokens.text_index
+    shown, sentences = page.dictionary.findings.shown, np.cumsum(page.tokens.is_stop)
     settled = [each for each in matches if not each.rivals]
     categories = {end: shown(each.concept).category for each in settled for end in (each.first, each.last)}
     for match in ambiguous:
@@ -31,7 +31,7 @@ def settle_acronyms(page: Page, matches: list[Match]) -> list[Match]:
         for near in sorted(
             range(at - NEIGHBOURHOOD, at + NEIGHBOURHOOD + 1), key=lambda each: abs(each - at)
         ):
-            if near in categories and notes[near] == notes[at]:
+            if near in categories and sentences[near] == sentences[at]:
                 fitting = [each for each in meanings if shown(each).category == categories[near]]
                 if len(fitting) == 1:
                     settled.append(replace(match, concept=fitting[0], confidence=match.confidence * GUESSED))

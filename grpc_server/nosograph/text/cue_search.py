@@ -8,7 +8,7 @@ import numpy as np
 from nosograph.text.cues import CLASSES, COURSE, CUES, SKIPPED, Cue
 from nosograph.text.hashes import MASK, HashTable, word_hash
 from nosograph.text.subjects import subjects
-from nosograph.text.tokens import Tokens, following, latest
+from nosograph.text.tokens import Tokens, following, latest, previous
 
 LONGEST_LABEL = 4
 _MULTIPLIER = 0x9E3779B97F4A7C15
@@ -39,6 +39,15 @@ _LONGEST = max(map(len, CUES))
 _ONLY_CLOSES = by_kind(lambda cue: cue.closing and not cue.forward)
 _IS_COURSE = by_kind(lambda cue: COURSE in cue.forward)
 _SUBJECT = by_kind(lambda cue: cue.subject)
+
+
+def _names_of_relatives(tokens: Tokens, codes: np.ndarray) -> np.ndarray:
+    """The ", Anna" of "his sister, Anna, has", which cues pass over."""
+    is_name = (codes == _FOREIGN) & tokens.capital & ~tokens.all_capitals
+    is_comma, is_after = tokens.among(","), previous(codes == _CODES["KIN"])
+    commas = is_after & is_comma & following(is_name & following(is_comma))
+    found: np.ndarray = is_after & is_name & following(codes != _FOREIGN) | commas | previous(commas)
+    return found
 
 
 class FoundCues:
@@ -76,7 +85,7 @@ class FoundCues:
         """The first token, last token and kind of the longest cue that starts at each token."""
         tokens = self._tokens
         codes = np.array([_CODES.get(word, _FOREIGN) for word in tokens.words], dtype=np.uint64)[tokens.ids]
-        kept = np.flatnonzero(codes != _SKIPPED)
+        kept = np.flatnonzero((codes != _SKIPPED) & ~_names_of_relatives(tokens, codes))
         codes = np.append(codes[kept], np.uint64(_FOREIGN))
         starts = np.flatnonzero(codes != _FOREIGN)
         keys = np.zeros(len(starts), dtype=np.uint64)

@@ -32,8 +32,9 @@ SKIPPED = word_set(
 CLASSES = {
     "KIN": """mother father mom mum dad parent parents brother brothers sister sisters sibling siblings sib
         sibs son sons daughter daughters aunt aunts uncle uncles cousin cousins niece nephew grandmother
-        grandfather grandparent grandparents grandma grandpa relative relatives maternal paternal nieces
-        nephews grandson granddaughter mgm mgf pgm pgf""",
+        grandfather grandparent grandparents grandma grandpa relative relatives nieces nephews grandson
+        granddaughter grandchild grandchildren mgm mgf pgm pgf stepmother stepfather""",
+    "SIDE": "maternal paternal",
     "CONTACT": """wife husband spouse partner friend roommate coworker colleague classmate neighbor neighbour
         donor boyfriend girlfriend friends coworkers colleagues classmates dog pet""",
     "PEOPLE": "people persons individuals patients carriers children infants adults women men girls boys",
@@ -75,6 +76,8 @@ class Cue:
     closing: bool = False
     # What its clause must be about for it to count.
     subject: Subject = Subject.ANY
+    # Whether it opens an explanation, which may go on in the next sentences.
+    is_general: bool = False
 
 
 CUES: dict[tuple[str, ...], Cue] = {}
@@ -104,7 +107,15 @@ def _general(subject: Subject, back: int, patterns: str) -> None:
     _before(HYPOTHETICAL, SENTENCE, patterns)
     _after(HYPOTHETICAL, back, patterns)
     for cue in _cues(patterns):
-        cue.subject = subject
+        cue.subject, cue.is_general = subject, True
+
+
+def _of_people(back: int, patterns: str) -> None:
+    """What holds of others, as in "most children with this condition have ..."."""
+    _before(f"{HYPOTHETICAL} {OTHER}", SENTENCE, patterns)
+    _after(f"{HYPOTHETICAL} {OTHER}" if back else "", back, patterns)
+    for cue in _cues(patterns):
+        cue.is_general = True
 
 
 def _heading(values: str, patterns: str) -> None:
@@ -121,11 +132,12 @@ _before(
     NOT _|well controlled|relieved|responding|respond|changed|GONE|treated|tolerate|taking|take
     gram|hormone|receptor|rh|culture|triple|node|her2|er|pr|coombs|smear negative
     without difficulty|contrast|delay|treatment; NOT compliant|adherent; never treated
+    until he|she|they HAS|developed|presented|started|began; until _|about age|YEAR; until N YEARS|DAYS
     whether or NOT; can|could NOT; natural|birth|developmental|clinical HISTORY; HISTORY and physical|examination
     HISTORY taking; KIN|CONTACT _|HAS SAYS
     N YEARS|DAYS old; YEARS|DAYS old; prior to; as well as
     HAS NOT _|yet|fully GONE; partially|partly|incompletely|nearly|almost|mostly|largely GONE
-    free air|fluid; by|per|to KIN; in may; as if; even if; N _|N DAYS HISTORY _|of; DAYS HISTORY _|of
+    free air|fluid; by|per|to _|SIDE KIN; but NOT limited to; in may; as if; even if; N _|N DAYS HISTORY _|of; DAYS HISTORY _|of
     with and|or without; with / without; once daily|N|DAYS|YEARS|again|more|removed; once DAYS; KIN once
     non smoker|specific|productive|contrast; 0 - N""",
 )
@@ -149,6 +161,8 @@ _before(
     NOT compatible with; NOT concerning|suspicious|worrisome for; NOT evidence; fails|failed to detect|identify|find
     lack of evidence; negative HISTORY; excludes; no longer HAS|SAYS; never HAS; DO NOT believe|think patient IS|HAS
     no|without _|known|prior|previous|past|personal HISTORY SAYS; NOT due|secondary|related to
+    misdiagnosed|mislabeled|mislabelled with|as; wrongly|incorrectly|mistakenly diagnosed _|with|as; mistaken for
+    argues|argue|evidence against; unable to elicit|detect|identify|appreciate
     little|insufficient evidence of|for; NOT in keeping with; nothing to indicate|support; nobody|none HAS""",
 )
 _before(NEGATED, NEAR, f"NOT; nor; ( - ); {UNTICKED}; ( ); rather than; instead of")
@@ -165,6 +179,7 @@ _after(
     _|IS NOT present|seen|SAYS|found|identified|detected|appreciated|evident
     _|IS NOT visualized|elicited|SHOWS|felt|heard|palpable|palpated|confirmed|apparent|visible|documented
     IS no longer present|seen|evident
+    IS withdrawn|retracted|disproved|refuted; HAS withdrawn|retracted|disproved|refuted
     HAS NOT recurred|occurred; IS NOT feature|features|problem|issue|concern""",
 )
 # A test is the subject here, so "fever and blood cultures were negative" denies no fever.
@@ -175,7 +190,7 @@ _after(
     labs|urinalysis|ua|biopsy|workup|test|tests|testing|studies|pcr|serology|swab _|IS negative""",
 )
 _after(NEGATED, NEAR, "_|,|-|:|( _|now ruled out; _|,|-|:|( _|now GONE", closing=True)
-_after(NEGATED, NEAR, f"excluded|negative|neg|absent|denied|none|{UNTICKED}; ( _|- ); - ve", closing=True)
+_after(NEGATED, NEAR, f"excluded|negative|neg|absent|denied|none|{UNTICKED}; neg|negative HISTORY; ( _|- ); - ve", closing=True)
 _after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
 _after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
 _after(NEGATED, NEAR, ":|?|- NOT|none present|SAYS|seen|known|heard|felt|found; : nkda|nka", closing=True)
@@ -203,6 +218,9 @@ _before(
     evaluate|evaluated|evaluation|eval|assess|workup|tested|testing|check for; unclear|unsure if
     assessed|assessment|investigated|investigation|investigations|investigate|test|tests for; work|worked up for
     NOT sure|certain|clear _|about|if|whether|of; unsure|uncertain about|of; clinical question; awaiting
+    i|we _|HAS considered; thought|thinks|feared|fears|wonders|wondered _|that|if he|she|they _|HAS|IS|might|may
+    concerned|concern|concerns about|regarding; NOT sensitive for; ddx _|includes|include|IS
+    differential _|diagnosis|diagnoses _|IS|remains|would _|broad _|and includes|include|included|including
     low|high|moderate _|clinical|pretest likelihood|probability of|for; unusual|atypical for""",
 )
 _before(UNCERTAIN, NEXT_TO, "?")
@@ -259,10 +277,13 @@ _before(
     handout|leaflet|booklet|information|advice|education|read|reading about|on|regarding
     instructed|told|advised|knows|asked to report|call|return|watch; notify|call|page md|doctor|provider|physician for
     hold|potential|available for; monitor|goal|goals :; warned _|him that; can|may give; carrier of|for
+    risks , benefits; risks and|/ benefits; risks|complications _|IS discussed|explained|reviewed; contraindicated in|with
+    side|adverse effects IS; can|may|might|could make|worsen|trigger|precipitate|provoke; kit|epipen|autoinjector for
+    in anticipation of; guard against; for signs|symptoms of; eligible|eligibility if
     toxicities|criteria include; associated phenotype|phenotypes|disease|condition|conditions :""",
 )
 _before(HYPOTHETICAL, CLAUSE, "vaccinated|immunized|immunised|vaccine|vaccination|protect against|for")
-_before(HYPOTHETICAL, NEAR, "as needed _|for; prn _|for; exposure|exposed to; immune|immunity to")
+_before(HYPOTHETICAL, NEAR, "DO NOT drive|operate; as needed _|for; prn _|for; exposure|exposed to; immune|immunity to")
 _before(
     HYPOTHETICAL, NEXT_TO, "anti; avoid|prevent; dose|dosage of; division|department|institute|professor of"
 )
@@ -278,6 +299,7 @@ _after(
     educator|management|awareness|leaflet|handout|pads|carrier
     action plan; support group; IS induced|ordered|sent|requested|pending
     clinic|team|service|center|centre|unit|nurse|specialist|protocol|panel|questionnaire|education|diet|exposure
+    hazard|hazards|pathway|bundle|algorithm|guideline|guidelines; IS contraindication
     _|IS encouraged|advised|recommended; _|IS up to date; counseling|counselling""",
 )
 _after(HYPOTHETICAL, NEAR, "occur|develop|recur , call|return|contact|seek|please|stop")
@@ -287,8 +309,9 @@ _general(
     NEXT_TO,
     """_|IS _|OFTEN characterised|characterized by; IS known to cause; OFTEN causes|cause|affects|leads
     typical|common|classic|cardinal|characteristic _|clinical features|signs|symptoms|complications include|IS
-    IS defined as|by
-    _|IS OFTEN caused by; HAS linked|associated with|to; IS inherited in|as""",
+    IS defined as|by; IS known|referred _|to as; IS called
+    _|IS OFTEN caused by; HAS linked|associated with|to; IS inherited in|as; HAS SAYS in association with
+    IS used to treat|prevent|diagnose; IS _|major|known risk factor|factors for; IS most|leading _|common cause of""",
 )
 _general(
     Subject.A_DISEASE,
@@ -305,16 +328,17 @@ _general(
     IS common|known|recognised|recognized|frequent|rare|typical feature|complication|features|symptom|complications
     IS OFTEN seen|found|associated in|with; HAS SAYS in literature; occurs|occur in _|about|approximately N""",
 )
-_before(
-    f"{HYPOTHETICAL} {OTHER}",
-    SENTENCE,
+_of_people(
+    0,
     """PEOPLE|those with|who; affected PEOPLE; most|some|other PEOPLE
     PEOPLE _|OFTEN|may|can HAS|develop|present|experience|SHOWS; mice|zebrafish; mouse|animal model|models
-    literature SAYS; previously SAYS in; HAS SAYS in boy|girl|child|patient|family|man|woman|individual""",
+    literature SAYS; outbreak|outbreaks of; previously SAYS in; HAS SAYS in boy|girl|child|patient|family|man|woman|individual""",
 )
-_IN_PEOPLE = "_|SAYS|seen|found in|of _|most|some|other|affected|N _|N PEOPLE _|with|who; in N of cases"
-_before(f"{HYPOTHETICAL} {OTHER}", SENTENCE, _IN_PEOPLE)
-_after(f"{HYPOTHETICAL} {OTHER}", CLAUSE, _IN_PEOPLE)
+_of_people(
+    CLAUSE,
+    """_|SAYS|seen|found in|of _|most|some|other|affected|N _|N PEOPLE _|with|who; in N of cases
+    in most|some|severe|rare cases""",
+)
 
 _before(
     FAMILY,
@@ -324,21 +348,29 @@ _before(
     KIN IS N|well|healthy|alive|deceased|tall|short|under|carrier; KIN w; KIN , N
     KIN suffer|required|requires; KIN IS _|recently admitted|hospitalized|hospitalised; KIN s pregnancy
     nobody|none|N _|else in family; nobody|N else HAS; first|second|other child _|of _|couple HAS|died
+    KIN IS said|thought|believed|reported|rumoured to; KIN reportedly|apparently|recently|too|likewise HAS|died
+    KIN , HAS|died|suffers; KIN ( N ); KIN IS _|recently dx|dxd; KIN dx|dxd|diagnosed|affected; KIN treated for
+    KIN IS on|taking|undergoing|recovering|living|battling|investigated|tested|carriers; KIN carries|carry
     previous|prior pregnancy|child|fetus|baby
     KIN passed away; family member|members; KIN and KIN; runs in family""",
 )
 _before(FAMILY, NEXT_TO, "KIN _|IS|s")
+_before(FAMILY, NEAR, "SIDE")
+_before(FAMILY, SENTENCE, "SIDE HISTORY _|of; SIDE side|family _|:")
 _before(
     f"{FAMILY} {HISTORY}",
     SENTENCE,
     """family _|medical HISTORY _|of|significant|includes|IS|notable|positive; fh|fhx; fam HISTORY
     KIN _|HAS|with HISTORY of""",
 )
-_after(FAMILY, CLAUSE, "in _|N KIN; runs|run in family; in family; in _|N|other family member|members")
-_after(FAMILY, CLAUSE, "on KIN _|s side")
-_after(FAMILY, NEAR, "( KIN )")
-_after(FAMILY, NEXT_TO, "KIN")
-_before(OTHER, SENTENCE, "CONTACT HAS|with|who|died; CONTACT IS diagnosed; contact|contacts with")
+_after(FAMILY, CLAUSE, "in _|N _|SIDE KIN; runs|run in family; in family; in _|N|other family member|members")
+_after(FAMILY, CLAUSE, "on KIN|SIDE _|s side|line; in|of SIDE side|line|branch|family")
+_after(FAMILY, NEAR, "( _|SIDE KIN )")
+_after(FAMILY, NEXT_TO, "_|SIDE KIN")
+_before(OTHER, SENTENCE, """CONTACT HAS|with|who|died; CONTACT , who; CONTACT IS _|recently diagnosed|treated
+    contact|contacts with; lost CONTACT to; sick contact|contacts :""")
+_before(OTHER, NEXT_TO, "CONTACT s")
+_before(FAMILY, CLAUSE, "lost KIN to")
 _after(OTHER, NEAR, "in CONTACT")
 
 _before(ACUTE, NEAR, "acute|acutely|sudden|suddenly|abrupt|subacute; new onset; sudden|acute|abrupt onset of")

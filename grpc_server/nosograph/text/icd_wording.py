@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from nosograph.ontology.release import Concept
 from nosograph.retrieval.names import Kind, Name, gist
 from nosograph.retrieval.trigrams import plain
+from nosograph.text.usage import TOO_BROAD_IN_ICD
 from nosograph.text.word_forms import stems_of
 from nosograph.text.wording import OPTIONAL, SHORTENED, Spelling
 
@@ -38,6 +39,8 @@ def is_sought(name: Name, concept: Concept) -> bool:
     """Not what leans on its place in the book, as "Axis" does under fractures of the neck."""
     words = [word for word in plain(_shortest(name.text)).split() if word != "and"]
     code, title = concept.id.partition(":")[2], concept.name or ""
+    if " ".join(words) in TOO_BROAD_IN_ICD:
+        return False
     if name.kind is not Kind.NAME and code < "C" and _is_organism(words, title):
         return False
     if len(words) > LONGEST_FRAGMENT:

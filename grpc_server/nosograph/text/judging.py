@@ -16,12 +16,14 @@ from nosograph.text.cues import (
     UNCERTAIN,
     VALUES,
 )
+from nosograph.text.generalities import generalities
 from nosograph.text.layout import Layout
 from nosograph.text.tokens import Tokens
 
 # A value is known by its place in VALUES.
 _NONE, _DEFAULT = -1, 0
 _NEGATED, _UNCERTAIN = map(VALUES[ASSERTION].index, (NEGATED, UNCERTAIN))
+_HYPOTHETICAL = VALUES[TEMPORALITY].index(HYPOTHETICAL)
 
 
 def _effects(direction: str, aspect: str) -> np.ndarray:
@@ -43,6 +45,7 @@ _SECTION = {aspect: _section_values(aspect) for aspect in VALUES}
 _STARTS_ANEW = {
     aspect: (values > _DEFAULT) | (reaches > NEAR) for aspect, (values, reaches) in _FORWARD.items()
 }
+_IS_GENERAL = by_kind(lambda cue: cue.is_general)
 _IS_CLOSING = by_kind(lambda cue: cue.closing)
 _HAS_SHORT_SECTION = by_kind(
     lambda cue: cue.section is not None and (ASSERTION in cue.section or HYPOTHETICAL in cue.section.values())
@@ -76,17 +79,23 @@ def judge(
     cues = FoundCues(tokens, named)
     reach = _Reach(cues, Layout(tokens, cues))
     values = {}
-    deciding = np.full(len(firsts), _NONE)
+    # The first and the last token of each mention's cue.
+    deciding = np.full((2, len(firsts)), _NONE)
     for aspect in reversed(VALUES):
         value, cue = reach.decide(aspect, firsts, lasts)
+        words = np.stack((cues.firsts[cue], cues.lasts[cue]))
+        if aspect == TEMPORALITY:
+            marks = generalities(tokens, cues.lasts[_IS_GENERAL[cues.kinds]])[firsts]
+            is_general = (marks > 0) & (value != _HYPOTHETICAL)
+            value, words = np.where(is_general, _HYPOTHETICAL, value), np.where(is_general, marks, words)
         values[aspect] = np.array(VALUES[aspect], dtype=object)[value].tolist()
-        deciding = np.where(value > _DEFAULT, cue, deciding)
+        deciding = np.where(value > _DEFAULT, words, deciding)
     quotes: list[str | None] = [None] * len(firsts)
-    cued = np.flatnonzero(deciding != _NONE)
-    starts, ends = tokens.starts[cues.firsts[deciding[cued]]], tokens.ends[cues.lasts[deciding[cued]]]
+    cued = np.flatnonzero(deciding[0] != _NONE)
+    starts, ends = tokens.starts[deciding[0, cued]], tokens.ends[deciding[1, cued]]
     for at, start, end in zip(cued.tolist(), starts.tolist(), ends.tolist(), strict=True):
         quotes[at] = tokens.text[start:end].lstrip(":-, ") or tokens.text[start:end]
-    return list(map(Judgement, *map(values.__getitem__, VALUES), quotes))
+    return list(map(Judgement, *map(values.__getitem__, VALUES), quotes, strict=True))
 
 
 class _Reach:

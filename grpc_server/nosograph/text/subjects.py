@@ -15,7 +15,7 @@ _DISEASES = word_set(
 )
 _DISEASE_ENDINGS = ("osis", "ism", "pathy", "plasia", "trophy", "emia", "megaly")
 # A person or a past tense ties a clause to the patient, and so may a complaint.
-_PERSONAL = word_set("he she his her him you your my our patient pt proband boy girl man woman old was were had")
+PERSONAL = word_set("he she his her him you your my our patient pt proband boy girl man woman old was were had")
 _COMPLAINTS = word_set(
     """pain episode episodes attacks spells events seizures headaches presentation course gait phenotype picture
     stenosis diagnosis prognosis history"""
@@ -42,7 +42,7 @@ def subjects(tokens: Tokens) -> np.ndarray:
     starts |= is_relative & previous(is_disease | is_comma & previous(is_disease))
     start, disease = latest(starts), latest(is_disease)
     is_near = (np.arange(len(tokens)) - disease <= LONGEST_SUBJECT) & (disease > latest(tokens.is_stop))
-    has_person, has_complaint = (latest(tokens.among(each)) > start for each in (_PERSONAL, _COMPLAINTS))
+    has_person, has_complaint = (latest(tokens.among(each)) > start for each in (PERSONAL, _COMPLAINTS))
     return np.select(
         (has_person, has_complaint, ~is_near),
         (Subject.ANY, Subject.NO_PERSON, Subject.NO_COMPLAINT),

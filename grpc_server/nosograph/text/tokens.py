@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import count
 
@@ -37,6 +37,8 @@ _ABBREVIATED = word_set("approx g i pt hx neg pos susp")
 _UNFINISHED = word_set(", : / and or nor of not for with without the a any to in denies denied")
 # A shorter line was ended by its writer, and not by wrapping.
 WRAPPED_LINE = 45
+# In words, a finding between two minus signs.
+LONGEST_SIGNED = 2
 _BY_TOKEN = word_set(
     """ids starts ends is_word is_number capital all_capitals touches is_edge ends_line starts_line
     is_blank_line is_bullet"""
@@ -148,7 +150,10 @@ class Tokens:
         is_short[lines] = np.diff(self.starts[lines], prepend=0) < WRAPPED_LINE
         # On a short line, or after a mark, "no" is the answer of a form.
         is_denial = previous(self.among({"no"}) & previous(self.is_word)) & ~is_short
-        is_finished = ~(previous(self.among(_UNFINISHED)) | is_denial) & (is_short | following(self.capital))
+        # Where all is in capitals, one marks no new sentence.
+        is_shouted = previous(self.all_capitals & previous(self.all_capitals)) & following(self.all_capitals)
+        starts_anew = following(self.capital) & ~(is_shouted & following(following(self.all_capitals)))
+        is_finished = ~(previous(self.among(_UNFINISHED)) | is_denial) & (is_short | starts_anew)
         wraps: np.ndarray = ~(is_finished | following(is_marker | is_line) | previous(is_line))
         return wraps
 
@@ -168,15 +173,20 @@ class Tokens:
         is_minus, line_of = is_dash[signs], np.searchsorted(np.flatnonzero(self.ends_line), signs)
         is_listed = np.isin(line_of, line_of[is_minus & self._is(",")[signs - 1]])
         is_beside_plus = np.isin(line_of, line_of[~is_minus]) & ~self.is_bullet[signs]
-        self.ids[signs[is_minus & (is_listed | is_beside_plus)]] = self._numbers[UNTICKED]
+        # "-fever -chills", where bullets run into one line would have longer items.
+        minuses = signs[is_minus]
+        pairs = minuses[1:][np.diff(minuses) <= LONGEST_SIGNED + 1]
+        is_run = np.isin(line_of, line_of[np.isin(signs, pairs[self.is_word[pairs - 1]])])
+        self.ids[signs[is_minus & (is_listed | is_beside_plus | is_run)]] = self._numbers[UNTICKED]
         self.ids[signs[~is_minus]] = self._numbers[TICKED]
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def among(self, words: Container[str]) -> np.ndarray:
-        found: np.ndarray = np.fromiter(map(words.__contains__, self.words), bool, len(self.words))[self.ids]
-        return found
+    def among(self, words: Iterable[str]) -> np.ndarray:
+        is_listed = np.zeros(len(self.words), dtype=bool)
+        is_listed[[self._numbers[word] for word in words if word in self._numbers]] = True
+        return is_listed.take(self.ids)
 
     def quote(self, first: int, last: int) -> str:
         return self.text[self.starts[first] : self.ends[last]]

@@ -2,6 +2,11 @@
 
 from nosograph.text.tokens import word_set
 
+
+def _phrases(text: str) -> frozenset[str]:
+    return frozenset(phrase.strip() for phrase in text.split(","))
+
+
 # What notes say, and the names that it stands for. The first that an ontology has counts.
 _SHORTHAND = """
 HTN, hypertensive, high blood pressure: hypertension
@@ -25,6 +30,7 @@ HFpEF: diastolic heart failure, heart failure
 AF, afib, a fib: atrial fibrillation
 VT, vtach: ventricular tachycardia
 SVT: supraventricular tachycardia
+aortic stenosis: nonrheumatic aortic valve stenosis, aortic valve stenosis
 LVH: left ventricular hypertrophy
 LBBB: left bundle branch block
 RBBB: right bundle branch block
@@ -139,16 +145,23 @@ EVERYDAY = word_set(
     """arranging bouncing collecting cutting hopping jumping mouthing ordering spinning twirling tearing
     growth growths corn dissociation dullness hypersensitivity imbalance inaction inactivity oncology plethora rosette
     pneumoniae stereotyped clonic sciatic oncologic neoplastic heterotopic eosinophilic neutrophilic alcoholic paralytic
+    influenzae nervous tympanic spinous hemorrhagic
     lft lfts pacs rad vma csu bpd tmd"""
 )
 
 # Ontologies file these under something narrower, as a birthmark under Cafe-au-lait spot.
-TOO_BROAD = frozenset(
-    phrase.strip()
-    for phrase in """birthmark, multiple birthmarks, blind spot, blood cancer, blood spots, bloody stool, breaking out,
+TOO_BROAD = _phrases(
+    """birthmark, multiple birthmarks, blind spot, blood cancer, blood spots, bloody stool, breaking out,
     colon ulcer, demyelination, ear hair, extra tooth, fair skin, flat head, foot crease, gum disease, jerking,
-    laryngitis, limp, noisy breathing, panting, scalp defect, skin infection, trance, twitching,
-    undergrowth""".split(",")
+    laryngitis, limp, noisy breathing, panting, scalp defect, skin infection, trance, twitching, undergrowth,
+    septal thickening, prominent veins, cortical cysts, posteriorly rotated, gastrointestinal infections,
+    loss of teeth, deja vu, eyelid twitch, spinal tumor, angiomyolipoma, cerebral thrombosis, central hernia,
+    vertebral compression, brain inflammation, trophic changes, neuronal loss, decreased weight"""
+)
+# ICD files these under a disease, where notes mostly mean a part of the body, a measure, or any of several diseases.
+TOO_BROAD_IN_ICD = _phrases(
+    """aortic arch, fat pad, ganglion, malleus, zona, body mass index, keratosis, dermoid cyst, falling,
+    duodenal perforation, accessory muscle, poor contractions, hanging, corrosion, ffa"""
 )
 
 # Before a measure these are orders, and no findings: "increase potassium".
@@ -185,7 +198,10 @@ OTHER_SENSE = {
             """lesion lesions mass masses nodule nodules cyst cysts stone stones tumor tumour abscess wound
             laceration hematoma haematoma metastasis metastases cast splint brace flexor extensor chromosome""",
         ),
-        ("pda", "", "stent graft"),
+        ("pda", "", "stent graft dominant"),
+        ("cva", "", "tenderness tender angle"),
+        ("sad", "", "to about that"),
+        ("paralysis", "chemical", "reversed"),
         ("af", "", "volume"),
         ("tb", "", "test spot"),
         ("hypertensive", "anti", "agent agents drug drugs medication medications"),
