@@ -20,7 +20,7 @@ _NEUTRAL = word_set(
     """increased increase increasing decreased decrease decreasing reduced reduction diminished elevated elevation
     multiple numerous persistent horizontal advanced prolonged triangular accessory missing absence delayed
     pronounced compression resorption dissection infectious inflammatory difficulty difficulties eosinophils
-    infection infections infected"""
+    infection infections infected curvature deviation persistence bleeding"""
 )
 _VAGUE = word_set(f"{lexicon.PARTS} color colored colour cell cells")
 _HARM = word_set("lesion lesions damage damaged shaped sluggish immature congestion congested")

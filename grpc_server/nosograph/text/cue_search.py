@@ -65,7 +65,8 @@ class FoundCues:
         self.is_label[starts[tokens.capital[starts] & (colons - starts <= LONGEST_LABEL)]] = True
         # By token, whether a phrase ends with it.
         self.closes = following(~tokens.is_word | self.is_label | tokens.among({"and", "but"}))
-        self.closes |= tokens.among("?") & tokens.touches & ~following(tokens.touches)
+        is_question = tokens.among("?")
+        self.closes |= is_question & tokens.touches & ~previous(is_question) & ~following(tokens.touches)
 
         firsts, lasts, kinds = self._longest()
         # A cue within a longer one is none.

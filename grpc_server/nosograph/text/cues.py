@@ -22,22 +22,30 @@ VALUES: dict[str, tuple[str | None, ...]] = {
 _ASPECT = {value: aspect for aspect, values in VALUES.items() for value in values if value}
 
 # How many tokens a cue reaches over.
-NEXT_TO, NEAR, CLAUSE, SENTENCE = 0, 3, 12, 200
+NEXT_TO, NEAR, LIST, CLAUSE, SENTENCE = 0, 3, 11, 12, 200
+# A LIST ends at any of these: "avoid hypoxia and hypotension", but "avoid NSAIDs given CKD".
+AFTER_A_LIST = word_set(
+    """in on at for with to from by as given due because since is are was were has have had his her he she
+    but when while after before continue"""
+)
 
 # Cues are matched without these words, and with each word of a class standing for all of it.
 SKIPPED = word_set(
     """a an the his her their my your its any also all both been be being currently completely entirely
-    definitely clearly older younger elder twin half another several really actually ever"""
+    definitely clearly older younger elder twin half another several really actually ever closely
+    carefully"""
 )
 CLASSES = {
     "KIN": """mother father mom mum dad parent parents brother brothers sister sisters sibling siblings sib
         sibs son sons daughter daughters aunt aunts uncle uncles cousin cousins niece nephew grandmother
         grandfather grandparent grandparents grandma grandpa relative relatives nieces nephews grandson
-        granddaughter grandchild grandchildren mgm mgf pgm pgf stepmother stepfather""",
+        granddaughter grandchild grandchildren mgm mgf pgm pgf stepmother stepfather grandmothers grandfathers
+        fob""",
     "SIDE": "maternal paternal",
     "CONTACT": """wife husband spouse partner friend roommate coworker colleague classmate neighbor neighbour
-        donor boyfriend girlfriend friends coworkers colleagues classmates dog pet""",
-    "PEOPLE": "people persons individuals patients carriers children infants adults women men girls boys",
+        donor boyfriend girlfriend friends coworkers colleagues classmates dog cat pet caregiver carer""",
+    "PEOPLE": "people persons individuals patients carriers children infants adults women men girls boys babies
+        newborns males females",
     "OFTEN": "often commonly frequently typically usually classically generally sometimes rarely",
     "IS": "is are was were isn aren wasn weren",
     "HAS": "has have had hasn haven hadn",
@@ -179,6 +187,7 @@ _after(
     _|IS NOT present|seen|SAYS|found|identified|detected|appreciated|evident
     _|IS NOT visualized|elicited|SHOWS|felt|heard|palpable|palpated|confirmed|apparent|visible|documented
     IS no longer present|seen|evident
+    IS looked|sought|searched _|for but|and NOT|none; IS considered|investigated and|but excluded
     IS withdrawn|retracted|disproved|refuted; HAS withdrawn|retracted|disproved|refuted
     HAS NOT recurred|occurred; IS NOT feature|features|problem|issue|concern""",
 )
@@ -194,7 +203,7 @@ _after(NEGATED, NEAR, f"excluded|negative|neg|absent|denied|none|{UNTICKED}; neg
 _after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
 _after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
 _after(NEGATED, NEAR, ":|?|- NOT|none present|SAYS|seen|known|heard|felt|found; : nkda|nka", closing=True)
-_after(NEGATED, NEXT_TO, "_|score|scale _|:|IS|of 0 / N; score|scale _|:|IS|of 0; : 0", closing=True)
+_after(NEGATED, NEXT_TO, "_|score|scale _|:|IS|of 0 / N; score|scale _|:|IS|of 0; _|: 0", closing=True)
 _after(NEGATED, NEXT_TO, "no|n .")
 _after(NEGATED, NEAR, ": no known")
 _before(NEGATED, SENTENCE, ": no known")
@@ -219,7 +228,7 @@ _before(
     assessed|assessment|investigated|investigation|investigations|investigate|test|tests for; work|worked up for
     NOT sure|certain|clear _|about|if|whether|of; unsure|uncertain about|of; clinical question; awaiting
     i|we _|HAS considered; thought|thinks|feared|fears|wonders|wondered _|that|if he|she|they _|HAS|IS|might|may
-    concerned|concern|concerns about|regarding; NOT sensitive for; ddx _|includes|include|IS
+    concerned|concern|concerns about|regarding; NOT sensitive for; asked|asks|enquired|inquired about; ddx _|includes|include|IS
     differential _|diagnosis|diagnoses _|IS|remains|would _|broad _|and includes|include|included|including
     low|high|moderate _|clinical|pretest likelihood|probability of|for; unusual|atypical for""",
 )
@@ -280,12 +289,25 @@ _before(
     risks , benefits; risks and|/ benefits; risks|complications _|IS discussed|explained|reviewed; contraindicated in|with
     side|adverse effects IS; can|may|might|could make|worsen|trigger|precipitate|provoke; kit|epipen|autoinjector for
     in anticipation of; guard against; for signs|symptoms of; eligible|eligibility if
+    you may|might|could|will|can _|HAS; educated|counseled|counselled patient|pt|KIN; observe for; what to do
+    reasons to return|call; in event that; back should; IS he|she|they to
     toxicities|criteria include; associated phenotype|phenotypes|disease|condition|conditions :""",
 )
 _before(HYPOTHETICAL, CLAUSE, "vaccinated|immunized|immunised|vaccine|vaccination|protect against|for")
-_before(HYPOTHETICAL, NEAR, "DO NOT drive|operate; as needed _|for; prn _|for; exposure|exposed to; immune|immunity to")
 _before(
-    HYPOTHETICAL, NEXT_TO, "anti; avoid|prevent; dose|dosage of; division|department|institute|professor of"
+    HYPOTHETICAL,
+    LIST,
+    """as needed|required _|for; prn _|for; avoid|avoiding|prevent|preventing|expect; red flag|flags
+    normal|common to HAS|feel|get; verbalized|verbalizes understanding of; warning :; first sign|signs of
+    tell|notify|inform us|md|doctor|provider|physician|nurse about|of; looks|checks|screens for
+    panel covers|includes|for; to know|learn about""",
+)
+_before(HYPOTHETICAL, NEAR, "DO NOT drive|operate; exposure|exposed to; immune|immunity to")
+_before(
+    HYPOTHETICAL,
+    NEXT_TO,
+    """anti; dose|dosage of; division|department|institute|professor of; assess|reassess
+    withdraws|withdrew|withdrawal|responds|responsive|unresponsive|localizes|localises|grimaces|insensitive to""",
 )
 # The name only says what something else is for.
 _after(
@@ -302,7 +324,13 @@ _after(
     hazard|hazards|pathway|bundle|algorithm|guideline|guidelines; IS contraindication
     _|IS encouraged|advised|recommended; _|IS up to date; counseling|counselling""",
 )
-_after(HYPOTHETICAL, NEAR, "occur|develop|recur , call|return|contact|seek|please|stop")
+_after(
+    HYPOTHETICAL,
+    NEAR,
+    """occur|develop|recur , call|return|contact|seek|please|stop; if needed|required|necessary
+    should|would prompt|warrant; would suggest|indicate""",
+)
+_after(HYPOTHETICAL, NEXT_TO, "per protocol; and|/ gag; reflex; prn .")
 
 _general(
     Subject.NO_COMPLAINT,
@@ -310,7 +338,7 @@ _general(
     """_|IS _|OFTEN characterised|characterized by; IS known to cause; OFTEN causes|cause|affects|leads
     typical|common|classic|cardinal|characteristic _|clinical features|signs|symptoms|complications include|IS
     IS defined as|by; IS known|referred _|to as; IS called
-    _|IS OFTEN caused by; HAS linked|associated with|to; IS inherited in|as; HAS SAYS in association with
+    untreated; _|IS OFTEN caused by; HAS linked|associated with|to; IS inherited in|as; HAS SAYS in association with
     IS used to treat|prevent|diagnose; IS _|major|known risk factor|factors for; IS most|leading _|common cause of""",
 )
 _general(
@@ -318,12 +346,13 @@ _general(
     NEXT_TO,
     """IS _|OFTEN|strongly associated|linked with|to; causes|cause|affects|involves|comprises|includes|include
     _|OFTEN leads|lead|results|result to|in; OFTEN presents|present|manifests with|as
-    can|may present|include|affect""",
+    can|may present|include|affect; increases|raises risk|chance|chances of""",
 )
 _general(
     Subject.NO_PERSON,
     CLAUSE,
-    """can|may|might|could _|OFTEN occur|arise|happen; can seen; IS _|very|more|less common|rare in|among|with|after
+    """phenotype|spectrum ranges|varies from
+    can|may|might|could _|OFTEN occur|arise|happen; can seen; IS _|very|more|less common|rare in|among|with|after
     IS _|common|known|recognised|recognized|frequent|rare side|adverse effect|effects
     IS common|known|recognised|recognized|frequent|rare|typical feature|complication|features|symptom|complications
     IS OFTEN seen|found|associated in|with; HAS SAYS in literature; occurs|occur in _|about|approximately N""",
@@ -332,7 +361,7 @@ _of_people(
     0,
     """PEOPLE|those with|who; affected PEOPLE; most|some|other PEOPLE
     PEOPLE _|OFTEN|may|can HAS|develop|present|experience|SHOWS; mice|zebrafish; mouse|animal model|models
-    literature SAYS; outbreak|outbreaks of; previously SAYS in; HAS SAYS in boy|girl|child|patient|family|man|woman|individual""",
+    literature SAYS; et al; outbreak|outbreaks of; previously SAYS in; HAS SAYS in boy|girl|child|patient|family|man|woman|individual""",
 )
 _of_people(
     CLAUSE,
@@ -351,10 +380,11 @@ _before(
     KIN IS said|thought|believed|reported|rumoured to; KIN reportedly|apparently|recently|too|likewise HAS|died
     KIN , HAS|died|suffers; KIN ( N ); KIN IS _|recently dx|dxd; KIN dx|dxd|diagnosed|affected; KIN treated for
     KIN IS on|taking|undergoing|recovering|living|battling|investigated|tested|carriers; KIN carries|carry
+    N of _|N KIN; KIN of baby|child HAS|IS|with
     previous|prior pregnancy|child|fetus|baby
     KIN passed away; family member|members; KIN and KIN; runs in family""",
 )
-_before(FAMILY, NEXT_TO, "KIN _|IS|s")
+_before(FAMILY, NEXT_TO, "KIN _|IS|s|(")
 _before(FAMILY, NEAR, "SIDE")
 _before(FAMILY, SENTENCE, "SIDE HISTORY _|of; SIDE side|family _|:")
 _before(
@@ -369,7 +399,7 @@ _after(FAMILY, NEAR, "( _|SIDE KIN )")
 _after(FAMILY, NEXT_TO, "_|SIDE KIN")
 _before(OTHER, SENTENCE, """CONTACT HAS|with|who|died; CONTACT , who; CONTACT IS _|recently diagnosed|treated
     contact|contacts with; lost CONTACT to; sick contact|contacts :""")
-_before(OTHER, NEXT_TO, "CONTACT s")
+_before(OTHER, NEXT_TO, "CONTACT IS|s")
 _before(FAMILY, CLAUSE, "lost KIN to")
 _after(OTHER, NEAR, "in CONTACT")
 

@@ -29,12 +29,25 @@ _HEADS = word_set(
 # A gap with one of these joins clauses, and not words.
 _CLAUSE_WORDS = word_set(
     """he she they it we no not without with but which who that there had has have to for by from showed
-    shows revealed normal intact never neither warm soft supple clear equal regular pink moist mg absence"""
+    shows revealed normal intact never neither warm soft supple clear equal regular pink moist mg absence
+    than"""
 )
 
 
-def interrupted_names(page: Page, whole: Sequence[Match]) -> Iterator[Match]:
-    """Names in two parts. `whole` are the uninterrupted mentions."""
+def interrupted_names(page: Page, whole: Sequence[Match]) -> list[Match]:
+    """Names in two parts. `whole` are the uninterrupted mentions.
+
+    Of two on one span the fuller stays: "aortic and mitral valve disease" is no aortic disease.
+    """
+    found = list(_in_two_parts(page, whole))
+    fullest: dict[tuple[int, int], int] = {}
+    for match, size in found:
+        fullest[match.first, match.last] = max(size, fullest.get((match.first, match.last), 0))
+    return [match for match, size in found if size == fullest[match.first, match.last]]
+
+
+def _in_two_parts(page: Page, whole: Sequence[Match]) -> Iterator[tuple[Match, int]]:
+    """Each with the number of its words."""
     content, sums = page.content, page.sums
     gaps = _Gaps(page, whole)
     unusable = _counter(~gaps.is_usable)
@@ -58,7 +71,7 @@ def interrupted_names(page: Page, whole: Sequence[Match]) -> Iterator[Match]:
                     match.denial = next(
                         (each for each in between if page.words[each] in _DENIALS), match.denial
                     )
-                    yield match
+                    yield match, left + right
 
 
 class _Gaps:
@@ -73,7 +86,9 @@ class _Gaps:
         is_link = tokens.among({"to"}) & following(tokens.among({"be", "moderate", "severe"}))
         is_link |= tokens.among({"no"}) & following(tokens.among({"longer"}))
         self._not_modifiers = _counter(~(tokens.among(MODIFIERS | _LINKS) | is_link)[content])
-        self._not_listed = _counter(~(page.is_known | self._joins) | tokens.among(_CLAUSE_WORDS)[content])
+        is_clause = (tokens.among(_CLAUSE_WORDS) | tokens.is_number & following(tokens.is_number))[content]
+        self._not_listed = _counter(~(page.is_known | self._joins) | is_clause)
+        self._conjunctions = _counter(tokens.among({"and", "or"})[content])
         firsts, lasts = ends_of(whole)
         self._is_taken = tokens.within(firsts, lasts)[content]
         self.continues = tokens.within(firsts + 1, lasts)[content]
@@ -89,6 +104,7 @@ class _Gaps:
             return none
 
         is_list = has_no(self._not_listed) & ~has_no(self._words)
+        is_list &= self._conjunctions[resumes] - self._conjunctions[opens] <= 1
         left_dangles = is_list & self._joins[opens] & ~self._is_taken[opens - 1] & ~self._is_head[opens - 1]
         right_dangles = is_list & self._joins[resumes - 1] & ~self._is_taken[resumes]
         # "Chest and abdominal pain", "broad thumbs and toes", and both at once. Whole findings share nothing.

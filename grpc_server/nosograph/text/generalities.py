@@ -16,7 +16,8 @@ _VERBS = word_set("is are include includes occur occurs develop develops can may
 _SEQUELS = word_set("it this these they other others additional further features some most many")
 _OBSERVED = word_set(
     f"""{CLASSES["SAYS"]} {CLASSES["SHOWS"]} {CLASSES["KIN"]} today now currently present absent no stable
-    controlled here i explain explains explained secondary likely consistent suggest suggests seen evident"""
+    controlled here i explain explains explained secondary likely consistent suggest suggests seen evident improving
+    improved resolving worse worsening better"""
 )
 
 
@@ -37,8 +38,9 @@ def generalities(tokens: Tokens, cued: np.ndarray) -> np.ndarray:
     hedge, verb = last_in_sentence(tokens.among(_HEDGES)), last_in_sentence(tokens.among(_VERBS))
     is_impersonal = last_in_sentence(tokens.among(PERSONAL | _OBSERVED)) == 0
     is_condition, opens = tokens.among(_CONDITIONS), previous(tokens.is_stop)
+    is_list_of_signs = opens & tokens.among({"symptoms", "signs", "features"}) & following(tokens.among({"of"}))
     # "The main concern in Marfan syndrome is ...", "This condition may lead to ...", "Epilepsy is a disorder of ..."
-    setting = last_in_sentence(is_condition & soon_after(tokens.among({"in"})))
+    setting = last_in_sentence(is_condition & soon_after(tokens.among({"in"})) | is_list_of_signs)
     subject = last_in_sentence(is_condition & soon_after(opens) & following(tokens.among(_HEDGES | _VERBS)))
     is_copula = tokens.among({"is"}) & following(tokens.among({"a", "an"}))
     is_copula &= ~previous(tokens.among({"there", "this", "it", "which", "that"}))

@@ -10,6 +10,7 @@ from nosograph.text.cues import (
     COURSE,
     EXPERIENCER,
     HYPOTHETICAL,
+    LIST,
     NEAR,
     NEGATED,
     TEMPORALITY,
@@ -137,12 +138,14 @@ class _Reach:
         parts = {TEMPORALITY: layout.sentences, EXPERIENCER: layout.topics}.get(aspect, layout.clauses)
         verdict = _Verdict(np.full(len(firsts), _NONE), np.zeros(len(firsts), dtype=np.intp))
         # A cue of short reach does not cut off one of long reach: "no fever, absent pulses or rash".
-        for group in (is_active & (reaches > NEAR), is_active):
+        for group in (is_active & (reaches > LIST), is_active):
             active = np.append(0, np.flatnonzero(group))
             # "Chronic" counts within the mention too.
             cue = active[np.searchsorted(cues.lasts[active], lasts if aspect == COURSE else firsts) - 1]
             end, reach = cues.lasts[cue], reaches[cue]
-            holds = (cue > 0) & (parts[end] == parts[firsts]) & (firsts - end - 1 <= reach)
+            distance = firsts - end - 1 - (layout.articles[firsts - 1] - layout.articles[end])
+            holds = (cue > 0) & (parts[end] == parts[firsts]) & (distance <= reach)
+            holds &= (reach != LIST) | (layout.lists[end] == layout.lists[firsts])
             holds &= layout.bracket_depth[end] <= layout.bracket_depth[firsts]
             if aspect == ASSERTION:
                 holds &= ~(layout.is_owned[firsts] & (values[cue] == _NEGATED))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nosograph.text.cue_search import IS_HEADING, FoundCues
+from nosograph.text.cues import AFTER_A_LIST
 from nosograph.text.subjects import stops_before_a_relative
 from nosograph.text.tokens import Tokens, following, latest, previous, word_set
 
@@ -20,6 +21,8 @@ class Layout:
         self.commas = np.cumsum(tokens.among(","))
         self.conjunctions = np.cumsum(tokens.among({"and", "or", "nor"}))
         self.ands = np.cumsum(tokens.among({"and"}))
+        self.lists = np.cumsum(tokens.among(AFTER_A_LIST))
+        self.articles = np.cumsum(tokens.among({"a", "an"}))
         self.bracket_depth = np.cumsum(tokens.among("(").astype(np.intp) - tokens.among(")"))
 
         is_colon = tokens.among(":")

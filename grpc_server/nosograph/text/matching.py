@@ -97,6 +97,9 @@ def _misleads(page: Page, first: int, last: int, entry: Entry) -> bool:
         return True
     if words[first] in ("absence", "lack") and not page.ends_phrase(last):
         return True
+    # "3 short fingers" counts them.
+    if words[first].isdigit() and words[last].endswith("s") and not page.tokens.is_number[first + 1]:
+        return words[first - 1] not in ("type", "grade", "stage") and entry.words[0] != words[first]
     if words[first] in COMMANDS and words[first + 1] not in ("in", "of"):
         return True
     return words[last] != entry.words[-1] and page.is_cut_off(last)

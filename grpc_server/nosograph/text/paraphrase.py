@@ -29,7 +29,8 @@ _BREAKS = NORMAL | word_set(
     described denies denied examination exam study studies gene genes mutation mutations may can could would
     should will did does do one two three other such all some any each more most only between among into
     syndrome diagnosis diagnosed treatment treated clinical mri ct performed underwent never neither longer possibly
-    possible probably probable perhaps maybe likely unlikely questionably through near around behind against"""
+    possible probably probable perhaps maybe likely unlikely questionably through near around behind against
+    strong good adequate regular steady preserved equal clear healthy"""
 )
 _WEAK_ENDS = frozenset({"to", "up", "out", "over", "under"})
 

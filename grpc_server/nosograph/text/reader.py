@@ -70,7 +70,7 @@ class Reader:
     def _read_closely(self, page: Page, matches: list[Match], paraphrases: Paraphrases) -> list[Match]:
         progress.check()
         matches += list(compound_names(page, matches))
-        matches += list(interrupted_names(page, matches))
+        matches += interrupted_names(page, matches)
         matches += telling_paraphrases(page.dictionary.ontology, matches, paraphrases.find(page, matches))
         if not page.dictionary.findings.is_icd:
             matches += list(abnormal_parts(page, matches, paraphrases.interchange))

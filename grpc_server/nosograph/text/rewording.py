@@ -23,6 +23,9 @@ _OPPOSED = [
     way for pair in (*lexicon.CONTRARY_PREFIXES, ("uni", "bi"), ("im", "")) for way in (pair, pair[::-1])
 ]
 _LIGHT = stem_set("appearance feature finding sign symptom bone region area concentration system")
+# These name no finding, however close they are to one: "breast size", "axillary lymphadenectomy".
+_NEUTRAL = word_set("size thickness width length amount function")
+_PROCEDURES = ("tomy", "tomies", "plasty", "scopy", "graph", "graphy", "gram")
 _NEVER_INSERTED = word_set(f"{lexicon.UNREAL} {lexicon.DEVICES} non like")
 
 
@@ -86,12 +89,14 @@ class Rewording:
         return extra.isdisjoint({first, last})
 
     def _is_counterpart(self, ours: str, theirs: str, cosine: float) -> bool:
+        if ours in _NEUTRAL or ours.endswith(_PROCEDURES) or theirs.startswith(ours) and theirs.endswith("pathy"):
+            return False
         same, other = self._interchange.swapping(self._ours[ours][-1], self._theirs[theirs][-1])
         if other > 2 * same + 1:
             return False
         if same >= 2 * other + 2:
             return True
-        # "Size" is close to "enlarged", but says nothing.
+        # "Position" is close to "displaced", but says nothing.
         says_less = self._is_change(self._theirs[theirs]) and not self._is_change(self._ours[ours])
         return cosine >= (SIMILAR_WORD if self.score >= SURE_SCORE and not says_less else SAME_WORD)
 
@@ -106,4 +111,5 @@ class Rewording:
             return len(self._ours) > 1 and any(map(self._is_change, self._ours.values()))
         # What is found in one place only may go without it: "odontogenic keratocysts" (of the jaw).
         head, _, place = self._name.partition(" of ")
-        return not self.extra and self.score >= SURE_SCORE and " " in head and missing <= set(place.split())
+        places = set(place.split())
+        return not self.extra and self.score >= SURE_SCORE and " " in head and self._ours.keys().isdisjoint(places) and missing <= places

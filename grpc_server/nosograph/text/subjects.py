@@ -14,6 +14,7 @@ _DISEASES = word_set(
     deletion duplication microdeletion trisomy drug medication medicine"""
 )
 _DISEASE_ENDINGS = ("osis", "ism", "pathy", "plasia", "trophy", "emia", "megaly")
+_DRUG_ENDINGS = ("mab", "nib", "pril", "olol", "statin", "mycin", "cillin", "azole", "proate", "zepine", "platin")
 # A person or a past tense ties a clause to the patient, and so may a complaint.
 PERSONAL = word_set("he she his her him you your my our patient pt proband boy girl man woman old was were had")
 _COMPLAINTS = word_set(
@@ -33,7 +34,7 @@ def subjects(tokens: Tokens) -> np.ndarray:
 
     "Marfan syndrome is associated with" is about a disease, and "her condition is associated with" is not.
     """
-    endings = {word for word in tokens.words if word.endswith(_DISEASE_ENDINGS)}
+    endings = {word for word in tokens.words if word.endswith(_DISEASE_ENDINGS + _DRUG_ENDINGS)}
     is_disease = tokens.among(_DISEASES | endings - _COMPLAINTS)
     is_comma = tokens.among(",")
     # A relative clause is about the word before it.

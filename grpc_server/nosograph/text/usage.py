@@ -156,7 +156,8 @@ TOO_BROAD = _phrases(
     laryngitis, limp, noisy breathing, panting, scalp defect, skin infection, trance, twitching, undergrowth,
     septal thickening, prominent veins, cortical cysts, posteriorly rotated, gastrointestinal infections,
     loss of teeth, deja vu, eyelid twitch, spinal tumor, angiomyolipoma, cerebral thrombosis, central hernia,
-    vertebral compression, brain inflammation, trophic changes, neuronal loss, decreased weight"""
+    vertebral compression, brain inflammation, trophic changes, neuronal loss, decreased weight, nerve tumor,
+    missing sinuses, peripheral nerve disease"""
 )
 # ICD files these under a disease, where notes mostly mean a part of the body, a measure, or any of several diseases.
 TOO_BROAD_IN_ICD = _phrases(
@@ -200,6 +201,8 @@ OTHER_SENSE = {
         ),
         ("pda", "", "stent graft dominant"),
         ("cva", "", "tenderness tender angle"),
+        ("late", "", "childhood infancy adolescence pregnancy stage"),
+        ("elevation elevations", "st segment", ""),
         ("sad", "", "to about that"),
         ("paralysis", "chemical", "reversed"),
         ("af", "", "volume"),

@@ -32,6 +32,7 @@ _ALSO_SAID = (
 )
 # The others of mapping's list stand in the full names of seizures, and restrict nothing there.
 _RESTRICTIVE = word_set(f"{lexicon.RESTRICTIVE} patent") - {"generalized", "bilateral"}
+_TOO_BROAD = frozenset(map(stem_set, TOO_BROAD))
 _COUNTS = word_set("recurrent multiple")
 _REPETITION = re.compile(
     "recur|frequen|repeat|episod|intermit|prone|suscept|predispos|chronic|multiple|increased"
@@ -49,9 +50,13 @@ def is_sought(name: Name, concept: Concept) -> bool:
     # HPO gives each fracture a synonym like "bone nose", by which every nasal bone would be broken.
     if name.text.startswith("bone ") and "Fractured" in (concept.name or ""):
         return False
-    if name.kind is not Kind.NAME and name.text.lower() in TOO_BROAD:
+    if name.kind is not Kind.NAME and _is_too_broad(name.text):
         return False
     return not _left_out(name, concept)
+
+
+def _is_too_broad(text: str) -> bool:
+    return text.count(" ") < 3 and stem_set(text) in _TOO_BROAD
 
 
 def _left_out(name: Name, concept: Concept) -> str | None:
