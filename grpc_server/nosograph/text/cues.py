@@ -43,9 +43,9 @@ CLASSES = {
         fob""",
     "SIDE": "maternal paternal",
     "CONTACT": """wife husband spouse partner friend roommate coworker colleague classmate neighbor neighbour
-        donor boyfriend girlfriend friends coworkers colleagues classmates dog cat pet caregiver carer""",
-    "PEOPLE": "people persons individuals patients carriers children infants adults women men girls boys babies
-        newborns males females",
+        donor boyfriend girlfriend friends coworkers colleagues classmates dog pet caregiver carer""",
+    "PEOPLE": """people persons individuals patients carriers children infants adults women men girls boys babies
+        newborns males females""",
     "OFTEN": "often commonly frequently typically usually classically generally sometimes rarely",
     "IS": "is are was were isn aren wasn weren",
     "HAS": "has have had hasn haven hadn",
@@ -145,7 +145,9 @@ _before(
     HISTORY taking; KIN|CONTACT _|HAS SAYS
     N YEARS|DAYS old; YEARS|DAYS old; prior to; as well as
     HAS NOT _|yet|fully GONE; partially|partly|incompletely|nearly|almost|mostly|largely GONE
-    free air|fluid; by|per|to _|SIDE KIN; but NOT limited to; in may; as if; even if; N _|N DAYS HISTORY _|of; DAYS HISTORY _|of
+    free air|fluid; by|per|to _|SIDE KIN; by KIN IS; but NOT limited to; in may; as if; even if
+    N _|N DAYS HISTORY _|of
+    DAYS HISTORY _|of
     with and|or without; with / without; once daily|N|DAYS|YEARS|again|more|removed; once DAYS; KIN once
     non smoker|specific|productive|contrast; 0 - N""",
 )
@@ -156,7 +158,8 @@ _before(
     """no; without; w / o; nil; - ve for; deny|denies|denied|denying; neither; _|IS negative|neg for; free of; never
     no|without _|further|clinical|definite evidence|sign|signs|suggestion|finding|findings of|for
     DO NOT HAS|SHOWS|SAYS|report|endorse|exhibit|experience|complain|describe|develop|appear|feel|suggest
-    HAS NOT HAS|SAYS|SHOWS|experienced|developed|felt|exhibited; NOT associated|accompanied with|by; rules|ruled out for
+    HAS NOT HAS|SAYS|SHOWS|experienced|developed|felt|exhibited; NOT associated|accompanied with|by
+    rules|ruled out for
     fails|failed to SHOWS; unremarkable for; NOT consistent with; NOT suggestive of; nothing to suggest
     NOT known to HAS; ruled|rules out; NOT complaining of; none of
     no|without SAYS|SHOWS; no|without _|SAYS suspicion|concern|question of|for; no longer; absence of; free from
@@ -183,7 +186,8 @@ _after(
     IS absent|denied|negative|lacking; came|come|comes back negative; returned|remains|remained|tested negative
     which|that _|HAS|IS _|now|since GONE; seems|seemed|appears|appeared to HAS GONE; went away
     can|could NOT SAYS|SHOWS|seen|found|identified|detected|elicited|appreciated
-    HAS NOT present|seen|SAYS|SHOWS|found|identified|detected; IS|HAS never present|seen|SAYS|found|documented|detected
+    HAS NOT present|seen|SAYS|SHOWS|found|identified|detected
+    IS|HAS never present|seen|SAYS|found|documented|detected
     _|IS NOT present|seen|SAYS|found|identified|detected|appreciated|evident
     _|IS NOT visualized|elicited|SHOWS|felt|heard|palpable|palpated|confirmed|apparent|visible|documented
     IS no longer present|seen|evident
@@ -199,7 +203,12 @@ _after(
     labs|urinalysis|ua|biopsy|workup|test|tests|testing|studies|pcr|serology|swab _|IS negative""",
 )
 _after(NEGATED, NEAR, "_|,|-|:|( _|now ruled out; _|,|-|:|( _|now GONE", closing=True)
-_after(NEGATED, NEAR, f"excluded|negative|neg|absent|denied|none|{UNTICKED}; neg|negative HISTORY; ( _|- ); - ve", closing=True)
+_after(
+    NEGATED,
+    NEAR,
+    f"excluded|negative|neg|absent|denied|none|{UNTICKED}; neg|negative HISTORY; ( _|- ); - ve",
+    closing=True,
+)
 _after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
 _after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
 _after(NEGATED, NEAR, ":|?|- NOT|none present|SAYS|seen|known|heard|felt|found; : nkda|nka", closing=True)
@@ -211,7 +220,9 @@ _after(NEGATED, NEAR, "_|:|? ( ) yes ( x ) no; _|:|? yes ( ) no ( x ); _|:|? ( x
 _after(NEGATED, NEAR, f"_|:|? {UNTICKED} yes {TICKED} no; _|:|? yes {UNTICKED} no {TICKED}")
 _after(PRESENT, NEAR, "_|:|? ( x ) yes ( ) no; _|:|? yes ( x ) no ( )")
 _after(PRESENT, NEAR, f"_|:|? {TICKED} yes {UNTICKED} no; _|:|? yes {TICKED} no {UNTICKED}")
-_after(UNCERTAIN, NEAR, "_|:|? y|yes / n|no; : n /; _|:|-|IS NOT assessed|tested|examined|evaluated|applicable")
+_after(
+    UNCERTAIN, NEAR, "_|:|? y|yes / n|no; : n /; _|:|-|IS NOT assessed|tested|examined|evaluated|applicable"
+)
 _after(PRESENT, NEAR, ":|?|- yes|y|present|positive|true|+", closing=True)
 _after(UNCERTAIN, NEAR, ":|?|- unknown|unsure|unclear|maybe|possible|possibly; ?", closing=True)
 
@@ -228,7 +239,8 @@ _before(
     assessed|assessment|investigated|investigation|investigations|investigate|test|tests for; work|worked up for
     NOT sure|certain|clear _|about|if|whether|of; unsure|uncertain about|of; clinical question; awaiting
     i|we _|HAS considered; thought|thinks|feared|fears|wonders|wondered _|that|if he|she|they _|HAS|IS|might|may
-    concerned|concern|concerns about|regarding; NOT sensitive for; asked|asks|enquired|inquired about; ddx _|includes|include|IS
+    concerned|concern|concerns about|regarding; NOT sensitive for; asked|asks|enquired|inquired about
+    ddx _|includes|include|IS
     differential _|diagnosis|diagnoses _|IS|remains|would _|broad _|and includes|include|included|including
     low|high|moderate _|clinical|pretest likelihood|probability of|for; unusual|atypical for""",
 )
@@ -286,7 +298,8 @@ _before(
     handout|leaflet|booklet|information|advice|education|read|reading about|on|regarding
     instructed|told|advised|knows|asked to report|call|return|watch; notify|call|page md|doctor|provider|physician for
     hold|potential|available for; monitor|goal|goals :; warned _|him that; can|may give; carrier of|for
-    risks , benefits; risks and|/ benefits; risks|complications _|IS discussed|explained|reviewed; contraindicated in|with
+    risks , benefits; risks and|/ benefits; risks|complications _|IS discussed|explained|reviewed
+    contraindicated in|with
     side|adverse effects IS; can|may|might|could make|worsen|trigger|precipitate|provoke; kit|epipen|autoinjector for
     in anticipation of; guard against; for signs|symptoms of; eligible|eligibility if
     you may|might|could|will|can _|HAS; educated|counseled|counselled patient|pt|KIN; observe for; what to do
@@ -337,7 +350,7 @@ _general(
     NEXT_TO,
     """_|IS _|OFTEN characterised|characterized by; IS known to cause; OFTEN causes|cause|affects|leads
     typical|common|classic|cardinal|characteristic _|clinical features|signs|symptoms|complications include|IS
-    IS defined as|by; IS known|referred _|to as; IS called
+    IS defined as|by; IS known as; IS called
     untreated; _|IS OFTEN caused by; HAS linked|associated with|to; IS inherited in|as; HAS SAYS in association with
     IS used to treat|prevent|diagnose; IS _|major|known risk factor|factors for; IS most|leading _|common cause of""",
 )
@@ -361,7 +374,8 @@ _of_people(
     0,
     """PEOPLE|those with|who; affected PEOPLE; most|some|other PEOPLE
     PEOPLE _|OFTEN|may|can HAS|develop|present|experience|SHOWS; mice|zebrafish; mouse|animal model|models
-    literature SAYS; et al; outbreak|outbreaks of; previously SAYS in; HAS SAYS in boy|girl|child|patient|family|man|woman|individual""",
+    literature SAYS; et al; outbreak|outbreaks of; previously SAYS in
+    HAS SAYS in boy|girl|child|patient|family|man|woman|individual""",
 )
 _of_people(
     CLAUSE,
@@ -377,7 +391,7 @@ _before(
     KIN IS N|well|healthy|alive|deceased|tall|short|under|carrier; KIN w; KIN , N
     KIN suffer|required|requires; KIN IS _|recently admitted|hospitalized|hospitalised; KIN s pregnancy
     nobody|none|N _|else in family; nobody|N else HAS; first|second|other child _|of _|couple HAS|died
-    KIN IS said|thought|believed|reported|rumoured to; KIN reportedly|apparently|recently|too|likewise HAS|died
+    KIN IS SAYS|thought|believed to; KIN reportedly|apparently|recently|too|likewise HAS|died
     KIN , HAS|died|suffers; KIN ( N ); KIN IS _|recently dx|dxd; KIN dx|dxd|diagnosed|affected; KIN treated for
     KIN IS on|taking|undergoing|recovering|living|battling|investigated|tested|carriers; KIN carries|carry
     N of _|N KIN; KIN of baby|child HAS|IS|with
@@ -397,8 +411,12 @@ _after(FAMILY, CLAUSE, "in _|N _|SIDE KIN; runs|run in family; in family; in _|N
 _after(FAMILY, CLAUSE, "on KIN|SIDE _|s side|line; in|of SIDE side|line|branch|family")
 _after(FAMILY, NEAR, "( _|SIDE KIN )")
 _after(FAMILY, NEXT_TO, "_|SIDE KIN")
-_before(OTHER, SENTENCE, """CONTACT HAS|with|who|died; CONTACT , who; CONTACT IS _|recently diagnosed|treated
-    contact|contacts with; lost CONTACT to; sick contact|contacts :""")
+_before(
+    OTHER,
+    SENTENCE,
+    """CONTACT HAS|with|who|died; CONTACT , who; CONTACT IS _|recently diagnosed|treated
+    contact|contacts with; lost CONTACT to; sick contact|contacts :""",
+)
 _before(OTHER, NEXT_TO, "CONTACT IS|s")
 _before(FAMILY, CLAUSE, "lost KIN to")
 _after(OTHER, NEAR, "in CONTACT")

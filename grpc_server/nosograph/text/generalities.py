@@ -38,7 +38,9 @@ def generalities(tokens: Tokens, cued: np.ndarray) -> np.ndarray:
     hedge, verb = last_in_sentence(tokens.among(_HEDGES)), last_in_sentence(tokens.among(_VERBS))
     is_impersonal = last_in_sentence(tokens.among(PERSONAL | _OBSERVED)) == 0
     is_condition, opens = tokens.among(_CONDITIONS), previous(tokens.is_stop)
-    is_list_of_signs = opens & tokens.among({"symptoms", "signs", "features"}) & following(tokens.among({"of"}))
+    is_list_of_signs = (
+        opens & tokens.among({"symptoms", "signs", "features"}) & following(tokens.among({"of"}))
+    )
     # "The main concern in Marfan syndrome is ...", "This condition may lead to ...", "Epilepsy is a disorder of ..."
     setting = last_in_sentence(is_condition & soon_after(tokens.among({"in"})) | is_list_of_signs)
     subject = last_in_sentence(is_condition & soon_after(opens) & following(tokens.among(_HEDGES | _VERBS)))
@@ -51,6 +53,8 @@ def generalities(tokens: Tokens, cued: np.ndarray) -> np.ndarray:
     sequel[sentences[tokens.ends_line & tokens.is_stop]] = 0
     is_general = shown > 0
     is_general[sentences[cued]] = True
-    goes_on = (sequel > 0) & is_general[latest(is_general | (sequel == 0))] & ~(is_general & ~previous(is_general))
+    goes_on = (
+        (sequel > 0) & is_general[latest(is_general | (sequel == 0))] & ~(is_general & ~previous(is_general))
+    )
     by_sentence: np.ndarray = np.where(goes_on, sequel, shown)
     return by_sentence[sentences]

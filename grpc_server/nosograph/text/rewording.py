@@ -89,7 +89,11 @@ class Rewording:
         return extra.isdisjoint({first, last})
 
     def _is_counterpart(self, ours: str, theirs: str, cosine: float) -> bool:
-        if ours in _NEUTRAL or ours.endswith(_PROCEDURES) or theirs.startswith(ours) and theirs.endswith("pathy"):
+        if (
+            ours in _NEUTRAL
+            or ours.endswith(_PROCEDURES)
+            or (theirs.startswith(ours) and theirs.endswith("pathy"))
+        ):
             return False
         same, other = self._interchange.swapping(self._ours[ours][-1], self._theirs[theirs][-1])
         if other > 2 * same + 1:
@@ -112,4 +116,5 @@ class Rewording:
         # What is found in one place only may go without it: "odontogenic keratocysts" (of the jaw).
         head, _, place = self._name.partition(" of ")
         places = set(place.split())
-        return not self.extra and self.score >= SURE_SCORE and " " in head and self._ours.keys().isdisjoint(places) and missing <= places
+        lacks_place = missing <= places and places.isdisjoint(self._ours)
+        return not self.extra and self.score >= SURE_SCORE and " " in head and lacks_place

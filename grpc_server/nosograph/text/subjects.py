@@ -14,9 +14,23 @@ _DISEASES = word_set(
     deletion duplication microdeletion trisomy drug medication medicine"""
 )
 _DISEASE_ENDINGS = ("osis", "ism", "pathy", "plasia", "trophy", "emia", "megaly")
-_DRUG_ENDINGS = ("mab", "nib", "pril", "olol", "statin", "mycin", "cillin", "azole", "proate", "zepine", "platin")
+_DRUG_ENDINGS = (
+    "mab",
+    "nib",
+    "pril",
+    "olol",
+    "statin",
+    "mycin",
+    "cillin",
+    "azole",
+    "proate",
+    "zepine",
+    "platin",
+)
 # A person or a past tense ties a clause to the patient, and so may a complaint.
-PERSONAL = word_set("he she his her him you your my our patient pt proband boy girl man woman old was were had")
+PERSONAL = word_set(
+    "he she his her him you your my our patient pt proband boy girl man woman old was were had"
+)
 _COMPLAINTS = word_set(
     """pain episode episodes attacks spells events seizures headaches presentation course gait phenotype picture
     stenosis diagnosis prognosis history"""
