@@ -86,6 +86,13 @@ def test_bad_arguments(mini, texts, config, message):
         annotate(mini, texts, **config)
 
 
+def test_a_denial_that_leaves_room_for_a_finding_does_not_exclude_it(clinic):
+    notes = "patient,encounter,code,note\nA,A1,,No further seizures. No severe headache. Fever resolved. No goiter.\n"
+    clinic.add_source("denials", "denials.csv", notes, columns={"note": "note"}, codeSystem="ICD10CM")
+    rows = clinic.patient("phenotypes", "denials", "A")
+    assert [(row["name"], row["assertion"]) for row in rows] == [("Goiter", "negated")]
+
+
 def test_notes_feed_the_patient_procedures(clinic):
     clinic.add_source("notes", "notes.csv", NOTES, columns={"note": "note"}, codeSystem="ICD10CM")
 

@@ -72,7 +72,7 @@ class FoundCues:
         # A cue within a longer one is none.
         counts = lasts > np.maximum.accumulate(np.append(0, lasts))[:-1]
         if named is not None:
-            is_heading = IS_HEADING[kinds] & tokens.among(":")[lasts + 1]
+            is_heading = IS_HEADING[kinds] & following(tokens.among(":"))[lasts]
             counts &= ~(named[firsts] & named[lasts]) | _IS_COURSE[kinds] | is_heading
         end = len(tokens) - 1
         self.firsts, self.lasts = np.r_[0, firsts[counts], end], np.r_[0, lasts[counts], end]

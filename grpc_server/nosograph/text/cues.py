@@ -58,7 +58,7 @@ CLASSES = {
         complains complained endorses endorsed admits observed mentions mentioned""",
     "SHOWS": "shows showed show reveals revealed reveal demonstrates demonstrated demonstrate shown",
     "DO": "do does did don doesn didn",
-    "GONE": "resolved subsided abated disappeared ceased gone cleared remitted",
+    "GONE": "resolved subsided abated disappeared ceased settled gone cleared remitted",
     "NOT": "not t",
 }
 
@@ -162,7 +162,8 @@ _before(
     rules|ruled out for
     fails|failed to SHOWS; unremarkable for; NOT consistent with; NOT suggestive of; nothing to suggest
     NOT known to HAS; ruled|rules out; NOT complaining of; none of
-    no|without SAYS|SHOWS; no|without _|SAYS suspicion|concern|question of|for; no longer; absence of; free from
+    no|without SAYS|SHOWS; no|without _|SAYS suspicion|concern|question of|for; no longer; without difficulty or
+    absence of; free from
     no|without _|findings|evidence|signs|symptoms|features consistent with; clear of; NOT having|experiencing
     no|without findings|evidence|signs|symptoms|features suggestive|suspicious|concerning|worrisome of|for
     NOT SAYS|found|thought|felt to HAS; cannot see|identify|detect; DO NOT see|identify|detect|find|notice|recall
@@ -211,6 +212,7 @@ _after(
 )
 _after(NEGATED, NEXT_TO, "free; _|IS intact|normal|unremarkable; IS within normal limits; wnl")
 _after(NEGATED, NEAR, ":|?|-|( no|none|n|nil|never|denies|denied|negative|neg|absent|false|-", closing=True)
+_after(NEGATED, CLAUSE, "? no|none|n|never|denies|denied", closing=True)
 _after(NEGATED, NEAR, ":|?|- NOT|none present|SAYS|seen|known|heard|felt|found; : nkda|nka", closing=True)
 _after(NEGATED, NEXT_TO, "_|score|scale _|:|IS|of 0 / N; score|scale _|:|IS|of 0; _|: 0", closing=True)
 _after(NEGATED, NEXT_TO, "no|n .")
@@ -235,7 +237,8 @@ _before(
     question|possibility|suggestive of; suggests|suggesting; may|might|could HAS|represent|reflect|indicate
     cannot exclude; cannot rule out; can|could|DO NOT exclude; can|could|DO NOT rule out; to exclude
     differential _|diagnosis includes|include|of
-    evaluate|evaluated|evaluation|eval|assess|workup|tested|testing|check for; unclear|unsure if
+    evaluate|evaluated|evaluation|eval|assess|workup|tested|testing|check|checked for
+    it|this may|might|could; unclear|unsure if
     assessed|assessment|investigated|investigation|investigations|investigate|test|tests for; work|worked up for
     NOT sure|certain|clear _|about|if|whether|of; unsure|uncertain about|of; clinical question; awaiting
     i|we _|HAS considered; thought|thinks|feared|fears|wonders|wondered _|that|if he|she|they _|HAS|IS|might|may
@@ -331,7 +334,7 @@ _after(
     _|b|c|A _|surface|core antigen|antibody|antibodies|serology|titer|titre|titers|pcr|igg
     medication|medications|meds|medicine|syrup|drops|suppressant|scale|index|inventory|assessment|test|testing
     gene|genes|society|association|foundation|institute|research|registry|study|trial|ward|program|programme
-    educator|management|awareness|leaflet|handout|pads|carrier
+    educator|management|awareness|leaflet|handout|pads|carrier|charity|monitor|alarm
     action plan; support group; IS induced|ordered|sent|requested|pending
     clinic|team|service|center|centre|unit|nurse|specialist|protocol|panel|questionnaire|education|diet|exposure
     hazard|hazards|pathway|bundle|algorithm|guideline|guidelines; IS contraindication
@@ -349,10 +352,14 @@ _general(
     Subject.NO_COMPLAINT,
     NEXT_TO,
     """_|IS _|OFTEN characterised|characterized by; IS known to cause; OFTEN causes|cause|affects|leads
-    typical|common|classic|cardinal|characteristic _|clinical features|signs|symptoms|complications include|IS
+    typical|common|classic|cardinal|characteristic _|clinical features|signs|symptoms|findings|complications include|IS
     IS defined as|by; IS known as; IS called
-    untreated; _|IS OFTEN caused by; HAS linked|associated with|to; IS inherited in|as; HAS SAYS in association with
-    IS used to treat|prevent|diagnose; IS _|major|known risk factor|factors for; IS most|leading _|common cause of""",
+    untreated; IS OFTEN caused by; IS caused by _|pathogenic variant|variants|mutation|mutations|changes
+    IS known|recognised|recognized|major cause of; reported|associated _|clinical features|phenotypes include
+    omim|orphanet|genereviews lists|list|describes; HAS linked|associated with|to; IS inherited in|as
+    HAS SAYS in association with
+    IS used to treat|prevent|diagnose; IS _|major|known risk factor|factors for; IS most common|frequent
+    IS leading cause of""",
 )
 _general(
     Subject.A_DISEASE,
@@ -392,7 +399,8 @@ _before(
     KIN suffer|required|requires; KIN IS _|recently admitted|hospitalized|hospitalised; KIN s pregnancy
     nobody|none|N _|else in family; nobody|N else HAS; first|second|other child _|of _|couple HAS|died
     KIN IS SAYS|thought|believed to; KIN reportedly|apparently|recently|too|likewise HAS|died
-    KIN , HAS|died|suffers; KIN ( N ); KIN IS _|recently dx|dxd; KIN dx|dxd|diagnosed|affected; KIN treated for
+    KIN , HAS|died|suffers; KIN , like|too _|him , HAS; KIN ( N ); KIN IS _|recently dx|dxd
+    KIN dx|dxd|diagnosed|affected; KIN treated for
     KIN IS on|taking|undergoing|recovering|living|battling|investigated|tested|carriers; KIN carries|carry
     N of _|N KIN; KIN of baby|child HAS|IS|with
     previous|prior pregnancy|child|fetus|baby
@@ -418,7 +426,7 @@ _before(
     contact|contacts with; lost CONTACT to; sick contact|contacts :""",
 )
 _before(OTHER, NEXT_TO, "CONTACT IS|s")
-_before(FAMILY, CLAUSE, "lost KIN to")
+_before(FAMILY, CLAUSE, "lost KIN to; born to N")
 _after(OTHER, NEAR, "in CONTACT")
 
 _before(ACUTE, NEAR, "acute|acutely|sudden|suddenly|abrupt|subacute; new onset; sudden|acute|abrupt onset of")
@@ -472,9 +480,14 @@ _heading(
     pmh|pmhx|psh|pshx; past illnesses|illness|surgeries|procedures; antecedents|allergies
     obstetric|gynecologic|oncologic|cardiac|psychiatric|personal HISTORY""",
 )
-_heading(NEGATED, "denies; negative for; pertinent negatives; negatives; absent")
+_heading(
+    NEGATED,
+    """denies|denied; negative _|for|findings; _|pertinent negatives; NOT present|SAYS|found; ruled out
+    absent|excluded _|phenotypes|features|findings|symptoms|diagnoses""",
+)
 _heading(UNCERTAIN, "differential _|diagnosis|diagnoses; ddx; rule out")
 _heading(HYPOTHETICAL, "return precautions; warning signs; risks; call|return if|for; side effects")
+_heading(HYPOTHETICAL, "precautions|contraindications; inclusion|exclusion criteria; red flags")
 _heading(HYPOTHETICAL, "vaccines|vaccinations|immunizations|immunisations; anticipatory guidance")
 _heading(
     "",

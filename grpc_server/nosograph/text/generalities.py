@@ -9,52 +9,81 @@ from nosograph.text.tokens import Tokens, following, latest, previous, word_set
 # How many tokens a phrase such as "in Ehlers-Danlos syndrome" or "a rare genetic disorder" spans.
 LONGEST_PHRASE = 5
 _CONDITIONS = word_set("syndrome syndromes condition conditions disorder disorders gene genes")
-_KINDS = _CONDITIONS | word_set("disease term")
-_HEDGES = word_set(f"{CLASSES['OFTEN']} can may tend tends common uncommon rare")
+_KINDS = _CONDITIONS | word_set("disease illness term")
+_HEDGES = word_set(f"{CLASSES['OFTEN']} can may tend tends common uncommon rare frequent occur occurs")
 _VERBS = word_set("is are include includes occur occurs develop develops can may")
 # What opens a sentence that goes on from the last.
 _SEQUELS = word_set("it this these they other others additional further features some most many")
+# These tie a sentence to what was found in the patient.
 _OBSERVED = word_set(
     f"""{CLASSES["SAYS"]} {CLASSES["SHOWS"]} {CLASSES["KIN"]} today now currently present absent no stable
-    controlled here i explain explains explained secondary likely consistent suggest suggests seen evident improving
-    improved resolving worse worsening better"""
+    controlled here i explain explains explained secondary likely consistent suggest suggests seen evident
+    improving improved resolving worse worsening better"""
 )
 
 
 def generalities(tokens: Tokens, cued: np.ndarray) -> np.ndarray:
-    """By token, the word that shows its sentence to be one, or 0. `cued` are the tokens of general cues."""
-    sentences = np.cumsum(tokens.is_stop)
+    """By token, the word that shows its sentence to be one, or 0. `cued` are the last tokens of general cues."""
+    sentences = _Sentences(tokens)
+    is_impersonal = sentences.last(tokens.among(PERSONAL | _OBSERVED)) == 0
+    hedge, has_verb = sentences.last(tokens.among(_HEDGES)), sentences.last(tokens.among(_VERBS)) > 0
+    cue = sentences.last(tokens.within(cued, cued))
+    signs = (cue, sentences.setting() * has_verb, sentences.subject(hedge), sentences.definition())
+    shown = np.maximum.reduce(signs) * is_impersonal
 
-    def last_in_sentence(flags: np.ndarray) -> np.ndarray:
-        found, places = np.zeros(sentences[-1] + 1, dtype=np.intp), np.flatnonzero(flags)
-        found[sentences[places]] = places
+    # An explanation goes on, within its line, for as long as the sentences read like one.
+    sequel = np.maximum(hedge, sentences.last(sentences.opens & tokens.among(_SEQUELS)) * has_verb)
+    sequel *= is_impersonal
+    sequel[sentences.numbers[tokens.ends_line & tokens.is_stop]] = 0
+    is_general = (shown > 0) | (cue > 0)
+    goes_on = ~is_general & is_general[latest(is_general | (sequel == 0))]
+    return np.where(goes_on, sequel, shown)[sentences.numbers]
+
+
+class _Sentences:
+    """The methods give, by sentence, the token that shows some wording, or 0."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self.numbers, self.opens = np.cumsum(tokens.is_stop), previous(tokens.is_stop)
+
+    def last(self, flags: np.ndarray) -> np.ndarray:
+        return self._by_sentence(np.flatnonzero(flags))
+
+    def setting(self) -> np.ndarray:
+        """As in "the main concern in Marfan syndrome is ..." and "signs of anemia are ..."."""
+        among = self._tokens.among
+        lists_signs = self.opens & among({"symptoms", "signs", "features"}) & following(among({"of"}))
+        return np.maximum(self._soon_after(among({"in"}), among(_CONDITIONS)), self.last(lists_signs))
+
+    def subject(self, hedge: np.ndarray) -> np.ndarray:
+        """As in "this condition may lead to ..." and "Turner syndrome presents with ..."."""
+        among = self._tokens.among
+
+        def before(verbs: frozenset[str]) -> np.ndarray:
+            return self._soon_after(self.opens, among(_CONDITIONS) & following(among(verbs)))
+
+        hedged = hedge * (before(_HEDGES | _VERBS) > 0)
+        return np.maximum(hedged, before(word_set("presents manifests features")))
+
+    def definition(self) -> np.ndarray:
+        """As in "epilepsy is a disorder of ..."."""
+        among = self._tokens.among
+        is_copula = among({"is", "are"}) & following(among({"a", "an"}))
+        is_copula &= ~previous(among({"there", "this", "it", "which", "that"}))
+        return self._soon_after(is_copula, among(_KINDS))
+
+    def _soon_after(self, opens: np.ndarray, closes: np.ndarray) -> np.ndarray:
+        """Within one phrase, which is about no one: "child with Down syndrome" is not about the syndrome."""
+        starts, ends = np.append(0, np.flatnonzero(opens)), np.flatnonzero(closes)
+        starts = starts[np.searchsorted(starts, ends, "right") - 1]
+        breaks = np.append(
+            0, np.flatnonzero(~self._tokens.is_word | self._tokens.among({"with", "w", "known"}))
+        )
+        is_whole = breaks[np.searchsorted(breaks, ends, "right") - 1] < starts
+        return self._by_sentence(ends[is_whole & (ends - starts <= LONGEST_PHRASE)])
+
+    def _by_sentence(self, places: np.ndarray) -> np.ndarray:
+        found = np.zeros(self.numbers[-1] + 1, dtype=np.intp)
+        found[self.numbers[places]] = places
         return found
-
-    def soon_after(flags: np.ndarray) -> np.ndarray:
-        near: np.ndarray = np.arange(len(tokens)) - latest(flags) <= LONGEST_PHRASE
-        return near & (latest(flags) > boundaries)
-
-    boundaries = latest(~tokens.is_word)
-    hedge, verb = last_in_sentence(tokens.among(_HEDGES)), last_in_sentence(tokens.among(_VERBS))
-    is_impersonal = last_in_sentence(tokens.among(PERSONAL | _OBSERVED)) == 0
-    is_condition, opens = tokens.among(_CONDITIONS), previous(tokens.is_stop)
-    is_list_of_signs = (
-        opens & tokens.among({"symptoms", "signs", "features"}) & following(tokens.among({"of"}))
-    )
-    # "The main concern in Marfan syndrome is ...", "This condition may lead to ...", "Epilepsy is a disorder of ..."
-    setting = last_in_sentence(is_condition & soon_after(tokens.among({"in"})) | is_list_of_signs)
-    subject = last_in_sentence(is_condition & soon_after(opens) & following(tokens.among(_HEDGES | _VERBS)))
-    is_copula = tokens.among({"is"}) & following(tokens.among({"a", "an"}))
-    is_copula &= ~previous(tokens.among({"there", "this", "it", "which", "that"}))
-    definition = last_in_sentence(tokens.among(_KINDS) & soon_after(is_copula))
-    shown = np.maximum.reduce((setting * (verb > 0), hedge * (subject > 0), definition)) * is_impersonal
-
-    sequel = np.maximum(hedge, last_in_sentence(opens & tokens.among(_SEQUELS)) * (verb > 0)) * is_impersonal
-    sequel[sentences[tokens.ends_line & tokens.is_stop]] = 0
-    is_general = shown > 0
-    is_general[sentences[cued]] = True
-    goes_on = (
-        (sequel > 0) & is_general[latest(is_general | (sequel == 0))] & ~(is_general & ~previous(is_general))
-    )
-    by_sentence: np.ndarray = np.where(goes_on, sequel, shown)
-    return by_sentence[sentences]

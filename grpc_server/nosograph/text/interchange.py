@@ -74,12 +74,19 @@ class Interchange:
         return same >= max(LEAST_CONCEPTS, LEAST_ODDS * changed)
 
     def _variants(self) -> Iterator[tuple[int, Entry]]:
+        lone = set(map(word_hash, self._rests))
         for pair in self._swaps:
             progress.check()
+            # Long names say "bone" for "phalanx", but only beside "finger": a bone defect may be anywhere.
+            ours, theirs = (self._rests[each] for each in pair)
+            stands_alone = any(
+                ours[rest].concept == theirs[rest].concept for rest in ours.keys() & theirs.keys() & lone
+            )
             for old, new in (pair, pair[::-1]):
                 code = word_hash(new)
                 for rest, entry in self._rests[old].items():
-                    yield (rest + code) & MASK, entry._replace(weight=entry.weight * SWAPPED)
+                    if stands_alone or rest not in lone:
+                        yield (rest + code) & MASK, entry._replace(weight=entry.weight * SWAPPED)
 
 
 def _evidence(ours: dict[int, Entry], theirs: dict[int, Entry]) -> Evidence:

@@ -8,7 +8,7 @@ from nosograph.text.dictionary import LONGEST_NAME, Entry
 from nosograph.text.page import Match, Page
 from nosograph.text.typos import has_slipped
 from nosograph.text.usage import COMMANDS, EVERYDAY, OTHER_SENSE
-from nosograph.text.word_forms import FILLERS, NORMAL, base_form
+from nosograph.text.word_forms import FILLERS, NORMAL
 from nosograph.text.wording import HALF_A_NAME
 
 MOST_FILLERS = 3
@@ -102,6 +102,9 @@ def _misleads(page: Page, first: int, last: int, entry: Entry) -> bool:
         return words[first - 1] not in ("type", "grade", "stage") and entry.words[0] != words[first]
     if words[first] in COMMANDS and words[first + 1] not in ("in", "of"):
         return True
+    # The "abnormal frontal" of "abnormal frontal and side hairlines".
+    if words[last].endswith(("al", "ar")) and words[last] not in (*entry.words, "abnormal", *NORMAL):
+        return True
     return words[last] != entry.words[-1] and page.is_cut_off(last)
 
 
@@ -112,7 +115,7 @@ def _fits_alone(page: Page, token: int, entry: Entry) -> bool:
         return False
     if entry.is_acronym:
         return word.removesuffix("s") == own.removesuffix("s") and _is_acronym(page, token)
-    if word == own or word in page.typos or base_form(word) == base_form(own):
+    if word == own or word in page.typos or page.base_form(word) == page.base_form(own):
         return True
     if page.mends_typos and has_slipped(word, own, page.dictionary):
         return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from nosograph import progress
 from nosograph.text.dictionary import BEGINNING, Dictionary, bag_hash
 from nosograph.text.tokens import Tokens, word_set
 from nosograph.text.typos import mended
-from nosograph.text.word_forms import FILLERS, NORMAL, stems_of
+from nosograph.text.word_forms import FILLERS, NORMAL, base_form, stems_of
 
 # The hash of a word that is in no name. That of a filler is 0.
 _UNKNOWN = 1
@@ -48,6 +49,8 @@ class Page:
 
     def __init__(self, tokens: Tokens, dictionary: Dictionary, mends_typos: bool) -> None:
         self.tokens, self.dictionary, self.mends_typos = tokens, dictionary, mends_typos
+        # Its words are a patient's, so this cache goes with the page.
+        self.base_form = cache(base_form)
         self.typos: set[str] = set()
         self._stems: dict[str, tuple[str, ...]] = {}
         known = dictionary.hashes.get

@@ -22,7 +22,7 @@ MOST_DIFFERENCES, MOST_INSERTED = 3, 2
 _OPPOSED = [
     way for pair in (*lexicon.CONTRARY_PREFIXES, ("uni", "bi"), ("im", "")) for way in (pair, pair[::-1])
 ]
-_LIGHT = stem_set("appearance feature finding sign symptom bone region area concentration system")
+_LIGHT = stem_set("appearance feature finding sign symptom region area concentration system")
 # These name no finding, however close they are to one: "breast size", "axillary lymphadenectomy".
 _NEUTRAL = word_set("size thickness width length amount function")
 _PROCEDURES = ("tomy", "tomies", "plasty", "scopy", "graph", "graphy", "gram")
@@ -111,7 +111,7 @@ class Rewording:
         stems = {stem for word in missing for stem in self._theirs[word]}
         if self._is_change(stems):
             return False
-        if stems <= _LIGHT:
+        if stems <= _LIGHT or (missing <= {"bone", "bones"} and self._name.split()[-1] in missing):
             return len(self._ours) > 1 and any(map(self._is_change, self._ours.values()))
         # What is found in one place only may go without it: "odontogenic keratocysts" (of the jaw).
         head, _, place = self._name.partition(" of ")

@@ -22,7 +22,7 @@ TICKED, UNTICKED = "\u2611", "\u2610"
 _LINE = "\x01"
 _MARKS = ".,;:?()/-+" + TICKED + UNTICKED + _LINE
 _SAME_MARK = {
-    **dict(zip("![]{}=|", ".()():;", strict=True)),
+    **dict(zip("![]{}=|", ".()()::", strict=True)),
     **dict.fromkeys("*\u2022\u2010\u2011\u2013\u2014\u2212", "-"),
     **dict.fromkeys("\u2612\u2713\u2714", TICKED),
     **dict.fromkeys("\n\x0b\x0c\x85\u2028\u2029", _LINE),

@@ -145,7 +145,7 @@ EVERYDAY = word_set(
     """arranging bouncing collecting cutting hopping jumping mouthing ordering spinning twirling tearing
     growth growths corn dissociation dullness hypersensitivity imbalance inaction inactivity oncology plethora rosette
     pneumoniae stereotyped clonic sciatic oncologic neoplastic heterotopic eosinophilic neutrophilic alcoholic paralytic
-    influenzae nervous tympanic spinous hemorrhagic
+    fit influenzae nervous tympanic spinous hemorrhagic
     lft lfts pacs rad vma csu bpd tmd"""
 )
 
@@ -162,7 +162,7 @@ TOO_BROAD = _phrases(
 # ICD files these under a disease, where notes mostly mean a part of the body, a measure, or any of several diseases.
 TOO_BROAD_IN_ICD = _phrases(
     """aortic arch, fat pad, ganglion, malleus, zona, body mass index, keratosis, dermoid cyst, falling,
-    duodenal perforation, accessory muscle, poor contractions, hanging, corrosion, ffa"""
+    duodenal perforation, accessory muscle, poor contractions, hanging, corrosion, ffa, wound, illness"""
 )
 
 # Before a measure these are orders, and no findings: "increase potassium".
@@ -190,7 +190,6 @@ OTHER_SENSE = {
         ("tooth", "marie", ""),
         ("coma", "glasgow", ""),
         ("apnea apnoea", "", "hypopnea hypopnoea"),
-        ("fit", "is was feels otherwise very physically good not", "and for to man woman"),
         ("loc", "", "alert awake oriented"),
         ("increased decreased reduced", "we i they he she", "dose dosage intake infusion supplements"),
         (
@@ -203,6 +202,12 @@ OTHER_SENSE = {
         ("cva", "", "tenderness tender angle"),
         ("late", "", "childhood infancy adolescence pregnancy stage"),
         ("elevation elevations", "st segment", ""),
+        ("cannot unable inability", "", "far further more long up upstairs without unaided in english"),
+        (
+            "weight",
+            "good adequate appropriate normal healthy intentional expected",
+            "adequate appropriate good",
+        ),
         ("sad", "", "to about that"),
         ("paralysis", "chemical", "reversed"),
         ("af", "", "volume"),

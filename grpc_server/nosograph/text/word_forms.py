@@ -10,7 +10,7 @@ from nosograph.text.tokens import LETTERS, word_set
 FILLERS = word_set(
     """a an the of in on at his her their its s both is are was were be been being has have had appears
     appear appeared seem seems seemed remains remained became very quite somewhat rather slightly
-    markedly conspicuously unusually extremely notably strikingly particularly affecting involving"""
+    markedly conspicuously unusually extremely shortly notably strikingly particularly affecting involving"""
 )
 # Said of an organ, these deny its abnormality.
 NORMAL = word_set("normal intact unremarkable")
@@ -61,6 +61,7 @@ build built
 skull cranium
 difficulty trouble
 inability unable
+burst outburst
 """
 _STANDS_FOR = {word: group[0] for group in map(str.split, _SAME.strip().splitlines()) for word in group}
 _OWN_STEM = word_set(f"{lexicon.UNRELATED} affected severity")

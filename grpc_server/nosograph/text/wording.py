@@ -20,6 +20,11 @@ _EITHER = re.compile(r"(\w+)(?:/| or | and/or )(\w+)")
 # What notes say in place of ontologies' wording.
 _ALSO_SAID = (
     (re.compile(r"^Abnormal(?:ity of)?\b(?=.* morphology$| the )"), "Malformation"),
+    (re.compile(r"^Neonatal (.*)"), r"\1 after birth"),
+    (re.compile(r"^Congenital (.*)"), r"\1 since birth"),
+    (re.compile(r"^Congenital (.*)"), r"\1 at birth"),
+    (re.compile(r"amniotic fluid"), "liquor"),
+    (re.compile(r"^Inability to"), "cannot"),
     (re.compile(r"^((?:Elevated|Increased|Decreased|Reduced) \w+.*) concentration$"), r"\1"),
     (re.compile(r"(?<=ed|ow|gh) blood (.*) (?:levels?|concentration)$"), r" \1"),
     (re.compile(r"\b[Nn]on(?=[a-z]{4})"), "non "),
