@@ -28,6 +28,9 @@ def index(obo, folder):
         record.parent.mkdir(parents=True, exist_ok=True)
         started = time.process_time()
         IndexHPO(obo, folder).index()
+        # Where it fails, it only prints why.
+        if not (Path(folder) / "hp.index").exists():
+            sys.exit(f"FastHPOCR built no index of {obo}.")
         record.write_text(str(time.process_time() - started))
     return float(record.read_text())
 

@@ -95,7 +95,7 @@ def judge(
     cued = np.flatnonzero(deciding[0] != _NONE)
     starts, ends = tokens.starts[deciding[0, cued]], tokens.ends[deciding[1, cued]]
     for at, start, end in zip(cued.tolist(), starts.tolist(), ends.tolist(), strict=True):
-        quotes[at] = tokens.text[start:end].lstrip(":-, ") or tokens.text[start:end]
+        quotes[at] = tokens.text[start:end].strip(":-,. \n") or tokens.text[start:end]
     return list(map(Judgement, *map(values.__getitem__, VALUES), quotes, strict=True))
 
 

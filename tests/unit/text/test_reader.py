@@ -100,6 +100,7 @@ def found(resources, text, depth):
         ("ST depression, but no depression", ["-Depression"]),
         ("The renal pelvis and the nasal bone", []),
         ("Skin warm and dry. Reduced protein.", []),
+        ("Fever no", ["-Fever"]),
         ("Reduced protein S", ["Reduced protein S"]),
     ],
 )
