@@ -145,7 +145,9 @@ _before(
     HISTORY taking; KIN|CONTACT _|HAS SAYS
     N YEARS|DAYS old; YEARS|DAYS old; prior to; as well as
     HAS NOT _|yet|fully GONE; partially|partly|incompletely|nearly|almost|mostly|largely GONE
-    free air|fluid; by|per|to _|SIDE KIN; by KIN IS; but NOT limited to; in may; as if; even if
+    free air|fluid; by|per|to _|SIDE KIN; by KIN IS|with; prn ,
+    KIN|CONTACT _|, who SAYS|helps|cares|assists|manages|brought|found|witnessed|thinks; but NOT limited to
+    in may; as if; even if
     N _|N DAYS HISTORY _|of
     DAYS HISTORY _|of
     with and|or without; with / without; once daily|N|DAYS|YEARS|again|more|removed; once DAYS; KIN once
@@ -305,7 +307,8 @@ _before(
     contraindicated in|with
     side|adverse effects IS; can|may|might|could make|worsen|trigger|precipitate|provoke; kit|epipen|autoinjector for
     in anticipation of; guard against; for signs|symptoms of; eligible|eligibility if
-    you may|might|could|will|can _|HAS; educated|counseled|counselled patient|pt|KIN; observe for; what to do
+    you may|might|could|will|can HAS|feel|get|notice|experience|develop|become|see
+    educated|counseled|counselled patient|pt|KIN; observe for; what to do
     reasons to return|call; in event that; back should; IS he|she|they to
     toxicities|criteria include; associated phenotype|phenotypes|disease|condition|conditions :""",
 )
@@ -354,7 +357,7 @@ _general(
     """_|IS _|OFTEN characterised|characterized by; IS known to cause; OFTEN causes|cause|affects|leads
     typical|common|classic|cardinal|characteristic _|clinical features|signs|symptoms|findings|complications include|IS
     IS defined as|by; IS known as; IS called
-    untreated; IS OFTEN caused by; IS caused by _|pathogenic variant|variants|mutation|mutations|changes
+    IS OFTEN caused by; IS caused by _|pathogenic variant|variants|mutation|mutations|changes
     IS known|recognised|recognized|major cause of; reported|associated _|clinical features|phenotypes include
     omim|orphanet|genereviews lists|list|describes; HAS linked|associated with|to; IS inherited in|as
     HAS SAYS in association with
@@ -401,7 +404,7 @@ _before(
     KIN IS SAYS|thought|believed to; KIN reportedly|apparently|recently|too|likewise HAS|died
     KIN , HAS|died|suffers; KIN , like|too _|him , HAS; KIN ( N ); KIN IS _|recently dx|dxd
     KIN dx|dxd|diagnosed|affected; KIN treated for
-    KIN IS on|taking|undergoing|recovering|living|battling|investigated|tested|carriers; KIN carries|carry
+    KIN IS undergoing|recovering|living|battling|investigated|tested|carriers; KIN carries|carry
     N of _|N KIN; KIN of baby|child HAS|IS|with
     previous|prior pregnancy|child|fetus|baby
     KIN passed away; family member|members; KIN and KIN; runs in family""",
@@ -445,9 +448,10 @@ _before(
     _|IS admitted for|with; comes|came with; in case ,|he|she|there""",
 )
 _before(f"{PRESENT} {PATIENT}", SENTENCE, "but|however|although|though|whereas|while")
-_before(f"{PRESENT} {CURRENT} {PATIENT}", SENTENCE, ",|and|so he|she HAS|IS|SAYS")
-_before(PATIENT, SENTENCE, "he|she HAS SAYS; he|she IS concerned|worried")
+_before(f"{PRESENT} {CURRENT} {PATIENT}", SENTENCE, ",|and|so he|she HAS|IS|SAYS|underwent|developed")
+_before(PATIENT, SENTENCE, "child|baby|infant HAS; he|she HAS SAYS; he|she IS concerned|worried")
 # A finding with a verb of its own is no item of the list before it: "no allergies, chest pain started at noon".
+_after(f"{PRESENT} {CURRENT}", NEXT_TO, "stable|improving|worsening", closing=True)
 _after(
     PRESENT,
     NEXT_TO,

@@ -18,7 +18,7 @@ _SEQUELS = word_set("it this these they other others additional further features
 _OBSERVED = word_set(
     f"""{CLASSES["SAYS"]} {CLASSES["SHOWS"]} {CLASSES["KIN"]} today now currently present absent no stable
     controlled here i explain explains explained secondary likely consistent suggest suggests seen evident
-    improving improved resolving worse worsening better"""
+    improving improved resolving worse worsening better unchanged ongoing mild moderate contributing there"""
 )
 
 
@@ -54,7 +54,10 @@ class _Sentences:
         """As in "the main concern in Marfan syndrome is ..." and "signs of anemia are ..."."""
         among = self._tokens.among
         lists_signs = self.opens & among({"symptoms", "signs", "features"}) & following(among({"of"}))
-        return np.maximum(self._soon_after(among({"in"}), among(_CONDITIONS)), self.last(lists_signs))
+        is_state = among({"condition"}) & ~previous(among({"this"}))
+        return np.maximum(
+            self._soon_after(among({"in"}), among(_CONDITIONS) & ~is_state), self.last(lists_signs)
+        )
 
     def subject(self, hedge: np.ndarray) -> np.ndarray:
         """As in "this condition may lead to ..." and "Turner syndrome presents with ..."."""

@@ -148,7 +148,7 @@ class _Reach:
             holds &= (reach != LIST) | (layout.lists[end] == layout.lists[firsts])
             holds &= layout.bracket_depth[end] <= layout.bracket_depth[firsts]
             if aspect == ASSERTION:
-                holds &= ~(layout.is_owned[firsts] & (values[cue] == _NEGATED))
+                holds &= ~(layout.is_owned[firsts] & (values[cue] > _DEFAULT))
             in_phrase = (layout.commas[end] == layout.commas[firsts]) & (
                 layout.ands[end] == layout.ands[firsts]
             )

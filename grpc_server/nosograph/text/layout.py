@@ -56,4 +56,8 @@ class Layout:
         )
         self.sections = np.cumsum(ends_section)
         # A heading that denies or supposes holds for less: up to any label, or the end of its sentence.
-        self.short_sections = np.cumsum(ends_section | cues.is_label | tokens.is_stop & ~tokens.ends_line)
+        # If its items follow on its own line, they end with that line.
+        ends_items = previous(latest(is_colon) > latest(tokens.ends_line)) & ~previous(is_colon)
+        self.short_sections = np.cumsum(
+            ends_section | cues.is_label | tokens.is_stop & (~tokens.ends_line | ends_items)
+        )

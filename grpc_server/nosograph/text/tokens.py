@@ -173,11 +173,12 @@ class Tokens:
         is_minus, line_of = is_dash[signs], np.searchsorted(np.flatnonzero(self.ends_line), signs)
         is_listed = np.isin(line_of, line_of[is_minus & self._is(",")[signs - 1]])
         is_beside_plus = np.isin(line_of, line_of[~is_minus]) & ~self.is_bullet[signs]
-        # "-fever -chills", where bullets run into one line would have longer items.
+        # "-fever -chills" may be signs, or bullets run into one line.
         minuses = signs[is_minus]
         pairs = minuses[1:][np.diff(minuses) <= LONGEST_SIGNED + 1]
         is_run = np.isin(line_of, line_of[np.isin(signs, pairs[self.is_word[pairs - 1]])])
-        self.ids[signs[is_minus & (is_listed | is_beside_plus | is_run)]] = self._numbers[UNTICKED]
+        self.ids[signs[is_minus & is_run]] = self._numbers["?"]
+        self.ids[signs[is_minus & (is_listed | is_beside_plus)]] = self._numbers[UNTICKED]
         self.ids[signs[~is_minus]] = self._numbers[TICKED]
 
     def __len__(self) -> int:

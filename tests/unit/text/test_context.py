@@ -98,6 +98,7 @@ CASES = {
         "Findings suspicious for [lymphoma].",
         "[Migraine] is suspected.",
         "?[appendicitis]",
+        "Neck pain. -[headache] -numbness",
     ],
     "history": [
         "History of asthma and [gout].",
