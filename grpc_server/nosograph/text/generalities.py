@@ -37,7 +37,8 @@ def generalities(tokens: Tokens, cued: np.ndarray) -> np.ndarray:
     sequel[sentences.numbers[tokens.ends_line & tokens.is_stop]] = 0
     is_general = (shown > 0) | (cue > 0)
     goes_on = ~is_general & is_general[latest(is_general | (sequel == 0))]
-    return np.where(goes_on, sequel, shown)[sentences.numbers]
+    by_token: np.ndarray = np.where(goes_on, sequel, shown)[sentences.numbers]
+    return by_token
 
 
 class _Sentences:
@@ -66,8 +67,8 @@ class _Sentences:
         def before(verbs: frozenset[str]) -> np.ndarray:
             return self._soon_after(self.opens, among(_CONDITIONS) & following(among(verbs)))
 
-        hedged = hedge * (before(_HEDGES | _VERBS) > 0)
-        return np.maximum(hedged, before(word_set("presents manifests features")))
+        is_hedged = (hedge > 0) & (before(_HEDGES | _VERBS) > 0)
+        return np.where(is_hedged, hedge, before(word_set("presents manifests features")))
 
     def definition(self) -> np.ndarray:
         """As in "epilepsy is a disorder of ..."."""

@@ -96,13 +96,7 @@ def _mentions(page: Page, matches: list[Match], first_index: int) -> Iterator[Me
     for at, nested in nesting(page, matches, [each.assertion == NEGATED for each in judged]):
         match, (index, base, start, end) = matches[at], places[at]
         text, confidence = tokens.text[start:end], round(match.confidence, 3)
+        id_, name, category = shown(match.concept, nested)
         yield Mention(
-            index,
-            start - base,
-            end - base,
-            text,
-            *shown(match.concept, nested),
-            confidence,
-            *judged[at],
-            nested,
+            index, start - base, end - base, text, id_, name, category, confidence, *judged[at], nested
         )
