@@ -68,6 +68,11 @@ class Settings(BaseSettings):
     remote_concurrency: int = Field(16, ge=1, le=1024)
     remote_timeout_seconds: float = Field(120, gt=0)
 
+    @property
+    def llm_is_small(self) -> bool:
+        """Whether it is the built-in one. A server may answer with any model, whatever name it is sent."""
+        return not self.llm_url and self.llm_model == SMALL_LANGUAGE_MODEL
+
 
 def load_settings() -> Settings:
     home = Path(os.environ.get("NOSOGRAPH_HOME") or DEFAULT_HOME).expanduser()

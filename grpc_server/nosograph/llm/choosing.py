@@ -9,7 +9,6 @@ from nosograph.config import Config
 from nosograph.context import Resources
 from nosograph.llm.model import LanguageModel
 from nosograph.llm.prompt import Answer, Prompt
-from nosograph.settings import SMALL_LANGUAGE_MODEL
 
 MOST_CHOSEN = 6
 _INSTRUCTION = f"""You get a question and numbered statements. Answer in JSON with "numbers": those of up to \
@@ -22,9 +21,8 @@ class ModelChoice(Config):
 
     def language_model(self, resources: Resources) -> LanguageModel | None:
         """By default, any but the small embedded one, which chooses worse than code."""
-        settings = resources.settings
-        is_configured = bool(settings.llm_url) or settings.llm_model != SMALL_LANGUAGE_MODEL
-        return resources.llm() if (is_configured if self.llm is None else self.llm) else None
+        is_wanted = not resources.settings.llm_is_small if self.llm is None else self.llm
+        return resources.llm() if is_wanted else None
 
 
 def choose(llm: LanguageModel, question: str, statements: Sequence[object]) -> list[int]:

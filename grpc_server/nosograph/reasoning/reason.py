@@ -15,7 +15,6 @@ from nosograph.reasoning.reason_evidence import Evidence
 from nosograph.reasoning.reason_reading import read_question
 from nosograph.reasoning.verify.triples import Triple
 from nosograph.reasoning.verify.verify import Checked, Verifier, VerifyConfig
-from nosograph.settings import SMALL_LANGUAGE_MODEL
 
 MAX_QUESTION_LENGTH = 10_000
 MAX_CHOICE_LENGTH = 1000
@@ -78,7 +77,7 @@ class _Reasoning:
         self._facts = self._verifier.facts
         self._reading = read_question(context.resources, self._verifier, question, config.choices)
         self._evidence = Evidence(self._facts, self._reading)
-        is_small = context.resources.settings.llm_model == SMALL_LANGUAGE_MODEL
+        is_small = context.resources.settings.llm_is_small
         self._graph_decides = config.decide == "graph" if config.decide else is_small
         self._steps: list[_Step] = []
 

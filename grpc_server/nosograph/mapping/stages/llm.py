@@ -16,7 +16,6 @@ from nosograph.mapping.ranking import Candidate, Ranking
 from nosograph.mapping.stages.doubt import in_doubt, settle
 from nosograph.ontology.ontology import Ontology
 from nosograph.retrieval.names import Name
-from nosograph.settings import SMALL_LANGUAGE_MODEL
 
 SHOWN = 5
 SUBJECTS_PER_STEP = 1024
@@ -41,7 +40,7 @@ class Choice(Answer):
 
 def rerank(context: Context, model: StoredModel | None, ranking: Ranking) -> None:
     settings = context.resources.settings
-    usual = SMALL_MODEL_WEIGHT if settings.llm_model == SMALL_LANGUAGE_MODEL else WEIGHT
+    usual = SMALL_MODEL_WEIGHT if settings.llm_is_small else WEIGHT
     weight = usual if settings.llm_weight is None else settings.llm_weight
     doubtful = list(in_doubt(ranking).items())
     task = "Asking the language model"
