@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from benchmarks.harness import data, full_stack, report, timed
 from nosograph.context import Resources
 from nosograph.llm.model import LanguageModel
-from nosograph.reasoning.reason_prompts import choose
+from nosograph.reasoning.reason.prompts import best_choice
 from scratch_stack import Database
 
 SAMPLE = 50
@@ -50,7 +50,7 @@ def compare(db: Database, llm: LanguageModel, what: str, asked: Sequence[Questio
     """Where nothing backs an answer, both guess."""
     seconds, rows = timed(lambda: [ask(db, each, guess=True, **config) for each in asked])
     right = [row["choice"] == each.answer for row, each in zip(rows, asked, strict=True)]
-    alone = [choose(llm, each.text, each.choices, []) == each.answer for each in asked]
+    alone = [best_choice(llm, each.text, each.choices, []) == each.answer for each in asked]
     backed = [is_right for is_right, row in zip(right, rows, strict=True) if row["backed"]]
     generated = [step["verdict"] for row in rows for step in row["reviewed"] if step["origin"] == "model"]
     report(

@@ -101,7 +101,7 @@ def test_a_served_model_is_corrected_and_its_faults_are_errors(mini):
         scripted_server(lambda _: script.pop(0) if len(script) > 1 else script[0]) as server,
         configured(mini, llm_url=server.url, remote_timeout_seconds=0.5),
     ):
-        row = ask(stating(wrong, made_up), stating(wrong, right), completion({"facts": [0, 7]}))
+        row = ask(stating(wrong, made_up), stating(wrong, right), completion({"numbers": [1]}))
         assert row["answer"] == f"{FAMILIAL} has phenotype Goiter."
         assert [(each["round"], each["verdict"]) for each in row["reviewed"]] == [
             (0, "contradicted"),

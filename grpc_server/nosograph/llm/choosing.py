@@ -11,8 +11,8 @@ from nosograph.llm.model import LanguageModel
 from nosograph.llm.prompt import Answer, Prompt
 
 MOST_CHOSEN = 6
-_INSTRUCTION = f"""You get a question and numbered statements. Answer in JSON with "numbers": those of up to \
-{MOST_CHOSEN} statements that together answer the question, in the order in which to read them. If they do not \
+_INSTRUCTION = """You get a question and numbered statements. Answer in JSON with "numbers": those of up to \
+{most} statements that together answer the question, in the order in which to read them. If they do not \
 answer it, or are about something else, give an empty list."""
 
 
@@ -25,10 +25,12 @@ class ModelChoice(Config):
         return resources.llm() if is_wanted else None
 
 
-def choose(llm: LanguageModel, question: str, statements: Sequence[object]) -> list[int]:
+def choose(llm: LanguageModel, question: str, statements: Sequence[str], most: int = MOST_CHOSEN) -> list[int]:
     """The positions of the statements that answer the question."""
+    if not statements:
+        return []
     number: Any = Literal[tuple(range(1, len(statements) + 1))]
-    form = create_model("Chosen", __base__=Answer, numbers=(list[number], Field(max_length=MOST_CHOSEN)))
+    form = create_model("Chosen", __base__=Answer, numbers=(list[number], Field(max_length=most)))
     data = {"statements": {str(at): each for at, each in enumerate(statements, 1)}, "question": question}
-    (chosen,) = llm.answer([Prompt(_INSTRUCTION, data, form)], "Choosing evidence")
+    (chosen,) = llm.answer([Prompt(_INSTRUCTION.format(most=most), data, form)], "Choosing evidence")
     return [each - 1 for each in dict.fromkeys(chosen.model_dump()["numbers"])]

@@ -47,7 +47,7 @@ from nosograph.patients.phenotypes import phenotypes
 from nosograph.patients.sources.definition import Definition
 from nosograph.reasoning.ask.ask import ask
 from nosograph.reasoning.ask.inquiry import AskConfig
-from nosograph.reasoning.reason import ReasonConfig, reason
+from nosograph.reasoning.reason.reason import ReasonConfig, reason
 from nosograph.reasoning.verify.train import ReviewerConfig, train_reviewer
 from nosograph.reasoning.verify.triples import triple_list
 from nosograph.reasoning.verify.verify import VerifyConfig, verify

@@ -29,14 +29,6 @@ _REVISE = (
 _CHOOSE = (
     'Answer the medical question in JSON with "choice", the letter of the best choice. Use the facts, if any.'
 )
-_SELECT = (
-    'Answer in JSON with "facts", the numbers of the facts that answer the medical question. '
-    "If none does, give an empty list."
-)
-
-
-class _Selected(Answer):
-    facts: list[Annotated[int, Field(ge=0, le=999)]] = Field(max_length=200)
 
 
 def propose(
@@ -53,18 +45,12 @@ def propose(
     return [[Triple(each.head, each.relation, each.tail) for each in answer.triples] for answer in answers]
 
 
-def choose(llm: LanguageModel, question: str, choices: Sequence[str], facts: Sequence[str]) -> int:
+def best_choice(llm: LanguageModel, question: str, choices: Sequence[str], facts: Sequence[str]) -> int:
     lettered = dict(zip(ascii_uppercase, choices, strict=False))
     form = create_model("Choice", __base__=Answer, choice=_one_of(list(lettered)))
     data = {"facts": facts, "question": question, "choices": lettered}
     answers: list[Any] = llm.answer([Prompt(_CHOOSE, data, form)], "Answering")
     return ascii_uppercase.index(answers[0].choice)
-
-
-def select(llm: LanguageModel, question: str, facts: Sequence[str]) -> list[int]:
-    data = {"facts": {str(number): each for number, each in enumerate(facts)}, "question": question}
-    (answer,) = llm.answer([Prompt(_SELECT, data, _Selected)], "Answering")
-    return [each for each in dict.fromkeys(answer.facts) if each < len(facts)]
 
 
 def _one_of(values: Sequence[str]) -> Any:

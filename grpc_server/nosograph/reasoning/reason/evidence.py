@@ -9,7 +9,7 @@ from math import log
 from nosograph import progress
 from nosograph.diagnosis.knowledge import CAUSES, HAS, LACKS
 from nosograph.ontology.release import IS_A
-from nosograph.reasoning.reason_reading import Named, Reading
+from nosograph.reasoning.reason.reading import Named, Reading
 from nosograph.reasoning.verify.facts import Facts
 from nosograph.reasoning.verify.proof import CONVERSE, support
 from nosograph.reasoning.verify.triples import Triple

@@ -10,9 +10,10 @@ from nosograph.arguments import limit_length
 from nosograph.context import Context
 from nosograph.diagnosis.knowledge import HAS
 from nosograph.errors import NosographError
-from nosograph.reasoning import reason_prompts as prompts
-from nosograph.reasoning.reason_evidence import Evidence
-from nosograph.reasoning.reason_reading import read_question
+from nosograph.llm.choosing import choose
+from nosograph.reasoning.reason import prompts
+from nosograph.reasoning.reason.evidence import Evidence
+from nosograph.reasoning.reason.reading import read_question
 from nosograph.reasoning.verify.triples import Triple
 from nosograph.reasoning.verify.verify import Checked, Verifier, VerifyConfig
 
@@ -168,7 +169,7 @@ class _Reasoning:
                 dict.fromkeys(self._statement(each) for line in candidates for each in standing[line])
             )
             texts = [self._config.choices[line] for line in candidates]
-            choice = candidates[prompts.choose(self._resources.llm(), self._question, texts, facts)]
+            choice = candidates[prompts.best_choice(self._resources.llm(), self._question, texts, facts)]
         return choice if backing[choice] or self._config.guess else None, backing[choice]
 
     def _select(self) -> list[Checked]:
@@ -177,8 +178,7 @@ class _Reasoning:
             return [each.triple for each in self._steps if each.origin == "graph" and each.triple.stands]
         standing = self._standing(0)
         facts = list(map(self._statement, standing))
-        chosen = prompts.select(self._resources.llm(), self._question, facts) if facts else []
-        return [standing[each] for each in chosen]
+        return [standing[each] for each in choose(self._resources.llm(), self._question, facts, len(facts))]
 
     def _statement(self, triple: Checked) -> str:
         head, tail = (self._facts.name(each or "") for each in (triple.head_id, triple.tail_id))

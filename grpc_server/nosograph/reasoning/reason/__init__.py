@@ -1,0 +1,1 @@
+"""Answers from triples that were generated, reviewed and revised."""
