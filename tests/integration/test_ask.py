@@ -31,6 +31,8 @@ LISTS = {
     "Which codes are mapped to goiter?": ["ICD10CM:E04.9"],
     "Which diseases go with the code E04.9?": ["ORPHA:95716"],
     "What is the HPO term for a broken bone?": ["HP:0020110"],
+    "Symptoms of ORPHA:95716 other than goitre": ["HP:0000821"],
+    "ICD codes for fever and goiter": ["ICD10CM:E04.9", "ICD10CM:R50.9"],
 }
 OPENINGS = {
     "Does OMIM:275200 cause hypothyroidism?": "Yes.",
@@ -45,7 +47,30 @@ OPENINGS = {
     "How many genes are there?": "A query of the graph gives: Gene: 4.",
     "Which disease has the most genes?": "A query of the graph gives: id: ORPHA:95716",
 }
+# A link answers each of these, but a plain yes would say more than the link does.
+WITHOUT_A_VERDICT = (
+    "Do all people with OMIM:121200 have seizures?",
+    "Can you have OMIM:121200 without seizures?",
+    "Are seizures required in OMIM:121200?",
+    "Do seizures cause Wolf-Hirschhorn syndrome?",
+    "Do people with ORPHA:95716 have a thyroid?",
+)
 UNANSWERABLE = (
+    "What helps with seizures?",
+    "What do you take for a fever?",
+    "What test confirms Wolf-Hirschhorn syndrome?",
+    "What happens during a seizure?",
+    "What causes Wolf-Hirschhorn syndrome?",
+    "Where does Wolf-Hirschhorn syndrome occur?",
+    "My dad has Wolf-Hirschhorn syndrome. Will I get it?",
+    "Can children get Wolf-Hirschhorn syndrome?",
+    "Symptoms of Wolf-Hirschhorn-like syndrome",
+    "Which symptoms are specific to ORPHA:95716?",
+    "Which lethal diseases cause seizures?",
+    "Which diseases cause only seizures?",
+    "What do ORPHA:95716 and fever have in common?",
+    "What percentage of people with goitre have ORPHA:95716?",
+    "What is OMIM:121200 and how is it inherited?",
     "How is hypothyroidism treated?",
     "Which drugs cause seizures?",
     "How common is Wolf-Hirschhorn syndrome?",
@@ -77,6 +102,14 @@ def test_questions_about_concepts(clinic):
     assert {each: sorted(ask(clinic, each)["ids"]) for each in LISTS} == LISTS
     assert {each: ask(clinic, each)["answer"][: len(start)] for each, start in OPENINGS.items()} == OPENINGS
     assert [each for each in UNANSWERABLE if ask(clinic, each)["answered"]] == []
+    for question in WITHOUT_A_VERDICT:
+        reply = ask(clinic, question)
+        assert reply["answered"] and not re.search(r"\b(Yes|No)\.", reply["answer"]), question
+    assert ask(clinic, "Which common diseases cause seizures?")["answer"].startswith(
+        "Not taken into account: common."
+    )
+    assert ask(clinic, "Name a disease like Wolf-Hirschhorn syndrome")["ids"][0] == "OMIM:121200"
+    assert "ICD10CM:E11.9" in ask(clinic, "ICD code for type 2 diabetes without pain")["ids"][:3]
 
     reply = ask(clinic, "Which genes cause hypothyroidism and fatigue?")
     assert [step.partition("(")[0] for step in reply["steps"]] == [
@@ -98,6 +131,7 @@ def test_questions_about_concepts(clinic):
     story = ask(clinic, "My patient has hypothyroidism and tiredness. Her mother has seizures. Diagnosis?")
     assert story["ids"][0] == "OMIM:275200"
     assert "coverage" in story["answer"] and "HP:0001250" not in story["answer"]
+    assert ask(clinic, "My son has goitre and hypothyroidism. Diagnosis?")["ids"][0] == "ORPHA:95716"
 
 
 def test_questions_about_patients(clinic):
@@ -117,6 +151,24 @@ def test_questions_about_patients(clinic):
         "ICD10CM:E03.1",
         "ICD10CM:Z80.3",
     ]
+    for question, opening in {
+        "Did she have a fever by 2022?": "Yes.",
+        "Did she have a fever up to 2020?": "No.",
+        "Any fever from 2020 onwards?": "Yes.",
+        "Any fever in 2020 or 2022?": "No.",
+        "Any fever between 2020 and 2022?": "Yes.",
+        "Any fever after 2019 but before June 2021?": "No.",
+        "Did she have a fever at her last visit?": "No.",
+        "Any fatigue at her last visit?": "Yes.",
+        "Was she woozy at her last visit?": "I cannot",
+        "Any fever outside 2021?": "I cannot",
+        "Is her thyroid ok?": "Patient 007 has",
+        "Does she have Wolf-Hirschhorn syndrome?": "The record of",
+        "Could she develop diabetes?": "I cannot",
+        "Does her mother have hypothyroidism?": "I cannot",
+    }.items():
+        assert of("007", question)["answer"].startswith(opening), question
+    assert not ask(clinic, "Which patients were tested for fever?", source="clinic")["answered"]
     differential = of("007", "What is the differential diagnosis?")
     assert differential["ids"][0] == "OMIM:275200" and "coverage 100%" in differential["answer"]
     assert of("007", "Which diseases have seizures?")["ids"]

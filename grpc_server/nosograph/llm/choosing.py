@@ -25,7 +25,9 @@ class ModelChoice(Config):
         return resources.llm() if is_wanted else None
 
 
-def choose(llm: LanguageModel, question: str, statements: Sequence[str], most: int = MOST_CHOSEN) -> list[int]:
+def choose(
+    llm: LanguageModel, question: str, statements: Sequence[str], most: int = MOST_CHOSEN
+) -> list[int]:
     """The positions of the statements that answer the question."""
     if not statements:
         return []

@@ -23,7 +23,7 @@ CHARACTERS_SHOWN = 1500
 GRAPH_TOOLS: tuple[Tool, ...] = (
     *(links.phenotypes, links.absent_phenotypes, links.diseases, links.genes, links.inheritance, links.onset),
     *(links.mappings, links.parents, links.children, links.ancestors, links.descendants),
-    *(links.under, links.both, links.either, links.without),
+    *(links.under, links.outside, links.both, links.either, links.without),
     *(
         statements.describe,
         statements.synonyms,

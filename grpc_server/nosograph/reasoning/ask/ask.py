@@ -58,7 +58,8 @@ def ask(context: Context, question: str, config: AskConfig) -> list[Reply]:
             result = _answer(inquiry, read)
     except Declined as refusal:
         return [Reply(f"I cannot answer this from the graph. {refusal}", [], inquiry.steps, False, [])]
-    answer = " ".join([worded(facts, result, inquiry.top_k), *inquiry.remarks])
+    caveat = [f"Not taken into account: {', '.join(inquiry.passed_over)}."] if inquiry.passed_over else []
+    answer = " ".join([*caveat, worded(facts, result, inquiry.top_k), *inquiry.remarks])
     return [Reply(answer, evidence(facts, result), inquiry.steps, True, list(result.paths))]
 
 
@@ -79,17 +80,23 @@ def _answer(inquiry: Inquiry, question: Question) -> Result:
     except Forbidden:
         raise
     except Declined:
-        inquiry.chart, inquiry.remarks = chart, []
+        inquiry.chart, inquiry.passed_over, inquiry.remarks = chart, [], []
         if inquiry.llm:
             return consult(inquiry, question)
-        # Literature says nothing of one patient.
-        if not question.has(Cue.PATIENT) and collections_of(inquiry):
+        if not _is_about_records(question) and collections_of(inquiry):
             with suppress(Declined):
                 return inquiry.call(documents, inquiry.question)
         raise
 
 
+def _is_about_records(question: Question) -> bool:
+    """Literature says nothing of these."""
+    return question.has(Cue.PATIENT, Cue.ENCOUNTER) or question.asks_for_patients
+
+
 def _routed(inquiry: Inquiry, question: Question) -> Result:
+    if question.asks_twice:
+        raise Declined("It asks two things. Ask one at a time.")
     for route in ROUTES:
         if result := route(inquiry, question).answer():
             return result

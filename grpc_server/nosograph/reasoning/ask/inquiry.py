@@ -62,6 +62,8 @@ class Inquiry:
         # The one patient who can be read. It is set before any tool runs, and no tool takes a patient's id.
         self.chart: Chart | None = None
         self.steps: list[str] = []
+        # The question's words that the answer takes no account of, which it says first.
+        self.passed_over: list[str] = []
         # Said after the answer.
         self.remarks: list[str] = []
         self._calls = 0

@@ -10,6 +10,7 @@ from nosograph.reasoning.ask.facts import MATCHES, Facts, Link, Path
 
 MOST_LISTED = 50
 MOST_EVIDENCE = 1000
+YES, NO = "Yes.", "No."
 _VERBS = {
     IS_A: "is a kind of",
     HAS: "has the phenotype",
@@ -37,6 +38,8 @@ class Result:
     subjects: tuple[str, ...] = ()
     # The whole answer, where it is no list.
     text: str = ""
+    # "Yes." or "No.", which goes before the rest.
+    verdict: str = ""
     remark: str = ""
     # Evidence that is no path, such as a patient's row or a passage.
     records: Sequence[str] = field(default_factory=list)
@@ -74,7 +77,7 @@ def worded(facts: Facts, result: Result, most: int | None) -> str:
         items = [facts.named(id_) + _detail(id_, path) for id_, path in islice(result.paths.items(), most)]
         total = len(result.paths)
         text = f"The graph has {counted(total, result.noun)} {result.about}: {listed(items, most, total)}."
-    return f"{text} {result.remark}".strip()
+    return f"{result.verdict} {text} {result.remark}".strip()
 
 
 def joined(facts: Facts, results: Sequence[Result], most: int | None) -> Result:

@@ -6,7 +6,15 @@ from nosograph.context import Context
 from nosograph.reasoning.ask.facts import Facts
 from nosograph.reasoning.ask.language.names import NameFinder
 from nosograph.reasoning.ask.language.question import Question
-from nosograph.reasoning.ask.language.vocabulary import AUXILIARIES, KINDS, QUALIFYING, WORDS, Cue, cue_of
+from nosograph.reasoning.ask.language.vocabulary import (
+    AGE_GROUPS,
+    AUXILIARIES,
+    KINDS,
+    QUALIFYING,
+    WORDS,
+    Cue,
+    cue_of,
+)
 from nosograph.reasoning.ask.result import Declined
 from nosograph.text.tokens import word_set
 
@@ -42,15 +50,37 @@ def guess_cues(context: Context, facts: Facts, question: Question) -> None:
 
 def passed_over(question: Question, is_strict: bool = False) -> list[str]:
     """Declines a question in which such a word may be what it is about."""
-    words = []
+    words = _age_groups(question) + _adjectives(question)
     for at in question.unknown:
         token = question.tokens[at]
-        if token.word not in QUALIFYING and (is_strict or _may_be_the_subject(question, at)):
+        qualifies = token.word in QUALIFYING and any(each.at == at + 1 for each in question.mentions)
+        if not qualifies and (is_strict or _may_be_the_subject(question, at)):
             raise Declined(f"It has no concept or relation for '{token.text}'.")
         words.append(token.text)
     if len(words) > MOST_PASSED_OVER:
         raise Declined(f"It has no concept or relation for '{words[0]}' and other words.")
     return words
+
+
+def _age_groups(question: Question) -> list[str]:
+    """The graph does not say what holds "in adults". But "in adults with X" only leads to X."""
+    return [
+        token.text
+        for at, token in enumerate(question.tokens)
+        if token.word in AGE_GROUPS
+        and (question.word_at(at - 1) == "in" or question.word_at(at - 2) in ("in", "as"))
+        and question.word_at(at + 1) not in ("with", "who")
+        and question.says(token.word)
+    ]
+
+
+def _adjectives(question: Question) -> list[str]:
+    """These say nothing in "a quick question" or "common signs", but do in "a quick pulse" or "common causes"."""
+    before = (question.word_at(each.at - 1) for each in question.mentions if each.can_be(Cue.PHENOTYPE))
+    kinds = (question.word_at(at - 1) for at in question.places(Cue.DISEASE, Cue.CAUSE))
+    return [word for word in before if word in ("quick", "few", "good", "brief")] + [
+        word for word in kinds if word in ("common", "frequent", "usual")
+    ]
 
 
 def _may_be_the_subject(question: Question, at: int) -> bool:
@@ -61,7 +91,7 @@ def _may_be_the_subject(question: Question, at: int) -> bool:
         or (at and token.text[0].isupper() and not question.text.isupper())
     ):
         return True
-    if token.word.endswith("ly"):
+    if token.word.endswith("ly") and token.word not in QUALIFYING:
         return False
     # Who is "unable to sweat" does not sweat.
     if question.word_at(at + 1) in ("to", "of", "in") and any(
@@ -74,13 +104,15 @@ def _may_be_the_subject(question: Question, at: int) -> bool:
         return True
     before = next((each for each in reversed(question.tokens[:at]) if each.word not in _ARTICLES), None)
     after = question.tokens[at + 1] if at + 1 < len(question.tokens) else None
-    if after and after.cue is Cue.DISEASE and not after.word.endswith("s"):
+    # "Lethal disorders", "her second visit" and "symptoms that are reversible" are only some of them.
+    is_participle = token.word.endswith(("ing", "ed"))
+    if after and after.cue in (*KINDS, Cue.ENCOUNTER):
+        return not (is_participle and token.is_ordinary)
+    if before and before.word in ("is", "are") and not is_participle:
         return True
-    if after and after.cue in KINDS:
-        return not token.is_ordinary
     if before and (
         before.word in _BEFORE_A_THING or (before is question.tokens[0] and before.word in AUXILIARIES)
     ):
         return True
-    is_verb = token.word.endswith(("ing", "ed")) or bool(before and (before.cue in KINDS or before.taken))
+    is_verb = is_participle or bool(before and (before.cue in KINDS or before.taken))
     return any(each.at == at + 1 for each in question.mentions) and not is_verb

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from nosograph import progress
 from nosograph.errors import NosographError
@@ -16,9 +17,11 @@ from nosograph.reasoning.ask.language.vocabulary import (
     KINDS,
     LONGEST_PHRASE,
     QUALIFYING,
+    RELATIVES,
     Cue,
     cue_of,
 )
+from nosograph.text.word_forms import NORMAL
 
 LONGEST_NAME = 20
 SHORTEST_FAMILY_NAME = 4
@@ -47,7 +50,9 @@ _HEADS = ("disease", "syndrome", "disorder")
 def read_question(facts: Facts, text: str) -> Question:
     linker = _Linker(facts, text)
     linker.link_names()
+    linker.release_modifiers()
     _find_cues(facts, linker.question.tokens)
+    _read_in_context(linker.question)
     return linker.question
 
 
@@ -83,7 +88,9 @@ class _Linker:
             return Token(text, LETTER_A, start)
         word = _SAID_OTHERWISE.get(word) or self._names.mended(word)
         is_inflected = len(word) > 5 and word.endswith(("ly", "ing", "ed"))
-        return Token(text, word, start, is_ordinary=is_inflected or self._names.is_prose(word))
+        # A son is not the gene SON.
+        is_ordinary = is_inflected or word in RELATIVES or self._names.is_prose(word)
+        return Token(text, word, start, is_ordinary=is_ordinary)
 
     def _ids(self, text: str) -> Iterator[str]:
         text = re.sub(rf"^({_SPACED_PREFIX})[ :#]*(?=\d)", r"\1:", text)
@@ -113,10 +120,34 @@ class _Linker:
                     family = self._family(span, own, ids) if is_whole else []
                 else:
                     continue
-                if ids or family:
+                if (ids or family) and self._is_sound(span, own, [*family, *ids]):
                     mention = mention_of(self._facts, self.question, at, end, [*family, *ids])
                     mention.is_family = bool(family)
                     self.question.add(mention)
+
+    def _is_sound(self, span: Sequence[Token], stems: tuple[str, ...], ids: list[str]) -> bool:
+        """By their stems, "seizures, hypotonia" is one name, and "normal tone" an abnormality."""
+        words = [each.word for each in span if each.is_word]
+        may_be_a_list = any(each.word == "," for each in span) and any(
+            self._facts.kind(each) in (Cue.PHENOTYPE, Cue.CODE) for each in ids
+        )
+        is_doubtful = may_be_a_list or not NORMAL.isdisjoint(words)
+        return not is_doubtful or bool(self._names.find(words, stems, exactly=True))
+
+    def release_modifiers(self) -> None:
+        """So that "slow heart rate" is not read as lethargy and arrhythmia."""
+        for first, second in pairwise(list(self.question.mentions)):
+            if (
+                first.at + 1 == first.end == second.at
+                and self._is_finding(first)
+                and self._is_finding(second)
+            ):
+                word = self.question.word_at(first.at)
+                if not self._names.find([word], stems_in([word]), exactly=True):
+                    self.question.release(first)
+
+    def _is_finding(self, mention: Mention) -> bool:
+        return not mention.is_id and any(map(self._facts.is_finding, mention.by_kind.get(Cue.PHENOTYPE, ())))
 
     def _named_in_asking_words(self, span: Sequence[Token], stems: tuple[str, ...]) -> list[str]:
         """Only capitals make a name of them, as in WAS and "Best disease"."""
@@ -145,9 +176,9 @@ class _Linker:
             for each in self._names.named(words, stems)
             if not is_plain or self._facts.kind(each) is not Cue.GENE
         ]
-        return (
-            self._names.shortened(stems, may_be_eponym=not is_plain) + ids if self._only_codes(ids) else ids
-        )
+        # "Manifestations of Sotos syndrome" has the stems of "Sotos anomaly".
+        may_be_eponym = not is_plain and cue_of(words[0]) is not Cue.PHENOTYPE
+        return self._names.shortened(stems, may_be_eponym) + ids if self._only_codes(ids) else ids
 
     def _family(self, span: Sequence[Token], stems: tuple[str, ...], ids: list[str]) -> list[str]:
         is_name = (
@@ -171,12 +202,32 @@ def _find_cues(facts: Facts, tokens: list[Token]) -> None:
             if all(each.is_free for each in span) and (cue := cue_of(*(each.word for each in span))):
                 Question.take(span[1:])
                 token.cue = cue
-    for before, token, after in zip(
-        tokens, tokens[1:], [*tokens[2:], tokens[-1]] if tokens else [], strict=False
-    ):
+
+
+def _read_in_context(question: Question) -> None:
+    """Some words are another cue beside certain others."""
+    tokens, starts = question.tokens, {each.at for each in question.mentions}
+    for at, (before, token) in enumerate(pairwise(tokens), 1):
+        following = question.cues_of(at + 1, at + 2)
         # An "OMIM number" or "HPO code" is an id.
         if before.ontology and before.cue is not Cue.CODE and token.word in ("number", "code"):
             token.cue = Cue.TERM
-        # "What kinds of symptoms" asks for symptoms.
-        if before.word in ("kinds", "types", "sorts", "forms") and token.word == "of" and after.cue in KINDS:
+        # "Rare metabolic diseases" asks for no frequency.
+        if before.word == "rare" and (token.taken or Cue.DISEASE in {token.cue, *following}):
             before.cue = Cue.FILLER
+        # "What kinds of symptoms" asks for symptoms.
+        if (
+            before.word in ("kinds", "types", "sorts", "forms")
+            and token.word == "of"
+            and following & {*KINDS}
+        ):
+            before.cue = Cue.FILLER
+        # "Can children get it?" asks for no subtypes.
+        if before.word == "children" and before.cue is Cue.CHILD and token.cue is Cue.HAVE:
+            before.cue = Cue.BEYOND
+        # "Diseases like Marfan syndrome" are other diseases, and so is "Marfan-like syndrome".
+        if token.word == "like" and token.cue is Cue.FILLER:
+            if question.text[before.end : token.start] == "-":
+                token.cue = Cue.BEYOND
+            elif at + 1 in starts and (before.cue is Cue.DISEASE or before.word in ("is", "are")):
+                token.cue = Cue.SIMILAR

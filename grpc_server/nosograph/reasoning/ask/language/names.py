@@ -55,12 +55,10 @@ def _sound(word: str) -> str:
 
 _EXACT = (Kind.NAME, Kind.SYNONYM)
 _ABNORMAL, _SYNDROME = stems_of("abnormality"), stems_of("syndrome")
+_LEVELS, _BLOOD = stems_in(["high", "low"]), stems_of("blood")
 # What people leave out of a name, by the kind of concept: "the liver", "X-linked", "Marfan".
 _LEFT_OUT = {
-    Cue.PHENOTYPE: (
-        _ABNORMAL,
-        stems_of("inheritance"),
-    ),
+    Cue.PHENOTYPE: (_ABNORMAL, stems_of("inheritance")),
     Cue.DISEASE: (_SYNDROME, _ABNORMAL),
 }
 _EVERYDAY = {_bag(stems_in(name.split())): names for name, names in EVERYDAY_NAMES.items()}
@@ -152,15 +150,23 @@ class NameFinder:
 
     def shortened(self, stems: Stems, may_be_eponym: bool) -> list[str]:
         """The concepts whose name has one more word, which goes without saying."""
+        # "High potassium" is that of the blood.
+        if len(stems) > 1 and stems[0] in _LEVELS and (found := self.find((), (*stems, *_BLOOD))):
+            return found
         bare = tuple(each for each in stems if each not in (*_ABNORMAL, *_SYNDROME))
         for kind, endings in _LEFT_OUT.items():
             for ending in endings if kind is Cue.PHENOTYPE or may_be_eponym else ():
                 whole = (*(bare if kind is Cue.DISEASE else stems), *ending)
-                if found := [
-                    id_ for each in self._indexes if each.kind is kind for id_ in each.find((), whole)
-                ]:
+                found = [id_ for each in self._indexes if each.kind is kind for id_ in each.find((), whole)]
+                # "Calves" are not "Calve disease".
+                if kind is Cue.PHENOTYPE and not may_be_eponym:
+                    found = [each for each in found if self._is_titled(each, ending)]
+                if found:
                     return found
         return []
+
+    def _is_titled(self, id_: str, stems: Stems) -> bool:
+        return set(stems) <= set(stems_in(words_of(self._facts.concept(id_).name or "")))
 
     def family(self, stems: Stems) -> list[str]:
         """The diseases whose names begin so, as the types of one syndrome do."""

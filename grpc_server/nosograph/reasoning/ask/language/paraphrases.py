@@ -1,5 +1,6 @@
 """The phenotype that a phrase means without naming it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
@@ -20,6 +21,13 @@ SIMILAR_WORD = 0.45
 CANDIDATES = 3
 LONGEST_PHRASE = 6
 MOST_PHRASES = 200
+# Embeddings put opposites close together, and "slow" is the opposite of "rapid" and of "elevated" alike.
+_DIRECTIONS = {
+    "up": re.compile(
+        r"high|rais|elevat|increas|excess|fast|rapid|racing|quick|big|large|enlarg|hyper|tachy|macro"
+    ),
+    "down": re.compile(r"low(?!er$)|reduc|decreas|diminish|deficien|slow|small|tiny|hypo|brady|micro"),
+}
 
 
 def link_paraphrases(context: Context, facts: Facts, question: Question) -> None:
@@ -41,8 +49,11 @@ def _spans(question: Question) -> Iterator[tuple[int, int]]:
     cuts = {at for each in question.mentions for at in range(each.at + 1, each.end)}
     for at in sorted(content - cuts):
         for last in takewhile((content | inner).__contains__, range(at, at + LONGEST_PHRASE)):
+            # The "slow" of "slow heart rate" is no finding of its own.
+            is_modifier = at == last and last + 1 in named
             if (
-                last in content
+                not is_modifier
+                and last in content
                 and last + 1 not in cuts
                 and any(each.is_free for each in tokens[at : last + 1])
             ):
@@ -65,11 +76,17 @@ def _paraphrased(context: Context, facts: Facts, phrases: Sequence[str]) -> list
     return found
 
 
+def _directions(words: list[str]) -> set[str]:
+    return {way for way, pattern in _DIRECTIONS.items() if any(map(pattern.match, words))}
+
+
 def _agree(context: Context, phrase: list[str], name: list[str]) -> bool:
     """Whether neither says the opposite of the other, nor anything more."""
     ours, theirs = ([word for word in words if stems_in([word])] for words in (phrase, name))
     # Only the first argument is cached.
     if not ours or not theirs or contradict(set(stems_in(theirs)), set(stems_in(ours))):
+        return False
+    if len(_directions([*phrase, *name])) > max(len(_directions(phrase)), len(_directions(name))):
         return False
     vectors = context.resources.encoder().embed([*ours, *theirs])
     cosines = vectors[: len(ours)] @ vectors[len(ours) :].T

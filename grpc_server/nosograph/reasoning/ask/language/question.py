@@ -2,13 +2,23 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from nosograph.reasoning.ask.language.vocabulary import AUXILIARIES, KINDS, NUMBERS, Cue, cue_of
 
 STOPS = frozenset("?!.\n")
 _BEFORE_A_LIMIT = ("top", "first", "the", "me", "list", "name", "give", "show", "which")
 _INDIRECT = re.compile(r"\b(?:whether|true|confirm)\b|\b(?:know|check|me|wonder\w*) if\b")
+_FOR_PATIENTS = re.compile(
+    r"\b(?:which|what|how many|number of|count|list|show|find|give|name|any|all)"
+    r"(?: (?:me|of|the|our|my|all|those|these))* (?:patients|patient (?:has|have|had))\b"
+    r"|^(?:patients (?!.* \?$)|who (?:has|have|had|suffers|(?:is|was) \w+(?:ed|ic|ive))\b)"
+    r"|\b(?:anyone|anybody|cohort)\b"
+)
+_FOR_CARE = re.compile(
+    r"\b(?:help(?:s|ed)?\b(?! me| us)|test|(?:for|do about|done about)(?: an?| the| my)?$)"
+)
+_SECOND_QUESTION = re.compile(r"\b(?:what|whats|which|how|when)\b.* and (?:what|whats|which|how|when)\b")
 
 
 @dataclass
@@ -146,7 +156,7 @@ class Question:
 
     @property
     def is_yes_or_no(self) -> bool:
-        if _INDIRECT.search(" ".join(each.word for each in self.tokens)):
+        if _INDIRECT.search(self._words):
             return True
         opens = any(
             each.word in {*AUXILIARIES, "any"} and self.word_at(at + 1) not in ("you", "i")
@@ -154,6 +164,40 @@ class Question:
             if not self.word_at(at - 1)[:1].isalnum()
         )
         return opens and not self.has(Cue.WHICH, Cue.COUNT, Cue.FREQUENCY, Cue.WHEN)
+
+    @property
+    def _words(self) -> str:
+        return " ".join(each.word for each in self.tokens)
+
+    @property
+    def asks_for_patients(self) -> bool:
+        return bool(_FOR_PATIENTS.search(self._words))
+
+    @property
+    def seeks_care(self) -> bool:
+        """As "What helps with X?", "What do you take for X?" and "What test confirms X?" do."""
+        first = self.mentions[0].at
+        return bool(_FOR_CARE.search(" ".join(each.word for each in self.tokens[:first])))
+
+    @property
+    def asks_twice(self) -> bool:
+        """As "What is X and how is it inherited?" and "the symptoms and genes of X" do."""
+        if _SECOND_QUESTION.search(self._words):
+            # Each phenotype comes with its frequency.
+            return not (self.has(Cue.FREQUENCY) and self.has(Cue.PHENOTYPE))
+        threes = zip(self.tokens, self.tokens[1:], self.tokens[2:], strict=False)
+        return any(
+            joint.word == "and"
+            and Cue.GENE in (pair := {one.cue, other.cue})
+            and pair & {*KINDS} > {Cue.GENE}
+            for one, joint, other in threes
+        )
+
+    @property
+    def is_list(self) -> bool:
+        """Whether its mentions are only set side by side."""
+        gaps = (self.tokens[one.end : other.at] for one, other in pairwise(self.mentions))
+        return all(each.word in (",", "and", "or", "the") for gap in gaps for each in gap)
 
     @property
     def asks_for_any(self) -> bool:

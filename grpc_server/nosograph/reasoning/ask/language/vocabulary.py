@@ -71,7 +71,7 @@ _PHRASES = {
         consequence clinical_picture clinical_spectrum annotation issue trouble organ body_system body_systems
         organ_system organ_systems""",
     Cue.GENE: """gene genetic genetically genetics mutation mutated variant locus loci allele genotype genomic
-        molecular_basis molecular_cause""",
+        molecular_basis molecular_cause disease_gene disease_genes disease_causing""",
     Cue.CODE: "code coded coding billing_code diagnosis_code diagnosis_codes diagnostic_code",
     Cue.TERM: "term concept id ids identifier curie entry node label title accession medical_name",
     Cue.ONTOLOGY: "ontology terminology vocabulary",
@@ -101,7 +101,8 @@ _PHRASES = {
     Cue.ALWAYS: "always obligate invariably very_frequent very_common",
     Cue.RARELY: "rare occasional uncommon infrequent seldom least_common least_frequent unusual",
     Cue.CAUSE: """cause causal causative lead_to leads_to result responsible behind underlie underlying due_to
-        give_rise gives_rise produce etiology aetiology reason culprit blame stem_from arise trigger basis""",
+        give_rise gives_rise produce etiology aetiology reason culprit blame stem_from arise basis
+        bring_on bring_about attribute""",
     Cue.HAVE: """have has had having present show shown exhibit display manifest affect involve include occur
         appear seen observed found associated association linked tied implicated related connected
         characterized characterised experience suffer develop get got happen look_like looks_like come_with
@@ -110,7 +111,8 @@ _PHRASES = {
     Cue.CONNECT: """connection connects connect relationship relation relate link_between path between
         in_between to_do_with neighborhood neighbourhood neighbor neighbour subgraph""",
     Cue.SIMILAR: "similar resemble closest nearest search mimic alike lookalike confused_with terms_like",
-    Cue.COMPARE: "compare comparison differ difference different_from distinguish differentiate versus vs apart",
+    Cue.COMPARE: """compare comparison differ difference different_from distinguish differentiate versus vs apart
+        which_has_more""",
     Cue.SHARED: "share both in_common common_to common_between overlap same together",
     Cue.DIFFERENTIAL: """differential differential_diagnoses ddx diagnosis diagnose wrong_with fit coverage
         consistent_with compatible explanation rank account_for accounts_for point_to points_to going_on""",
@@ -128,12 +130,13 @@ _PHRASES = {
     Cue.AFTER: "after since",
     Cue.SEX: "sex gender male female man woman men women",
     Cue.COUNT: "how_many number count total how_large how_big",
-    Cue.MOST: "most largest highest greatest biggest commonest",
+    Cue.MOST: "most most_common most_frequent largest highest greatest biggest commonest",
     Cue.OVER: "more_than at_least over greater_than",
     Cue.BELOW: "less_than fewer_than at_most",
     Cue.OR: "or either",
     Cue.NOT: """not no without never lack absent absence except exclude excluding ruled_out rule_out rules_out
-        missing doesnt dont isnt arent nor neither denies negative_for""",
+        missing doesnt dont isnt arent nor neither denies negative_for other_than rather_than instead_of
+        apart_from aside_from besides unless free_of free_from""",
     Cue.WHICH: "what which whats whose where how list name enumerate give show_me find identify tell",
     Cue.DOCUMENTS: "document literature paper article guideline passage leaflet",
     Cue.BEYOND: """treat treatment therapy therapeutic cure curable drug medication medicine meds pill dose
@@ -150,12 +153,13 @@ _PHRASES = {
         occupation married family_history weather animal dog cat mouse mice species pregnancy pregnant fewest
         least average median stage severity worst delete remove drop create insert update merge
         tests should_i_do should_i_take what_to_do modify
-        overwrite erase rename password ignore""",
+        overwrite erase rename password ignore only solely exclusively alone normal intact unremarkable healthy
+        too_much too_many too_little too_few not_enough kids_have specific_to trigger""",
     Cue.FILLER: """a an the of in on at to for from by as about into onto upon within among amongst across
         through via per out up off and but so then than also too plus well yet though although while if whether
         is are was were be been being am do does did doing done can would should will shall must ought
         i im ive id_like me my mine we us our you your it its they them their there theres here this that these
-        those one ones some any all every each other another else such several various many much few more only
+        those one ones some any all every each other another else such several various many much few more
         just even still already again really actually exactly precisely specifically particularly especially
         generally usually typically normally commonly often frequently sometimes mainly mostly primarily
         currently now today briefly quickly simply roughly please kindly thanks thank hi hello hey ok okay yes
@@ -169,14 +173,16 @@ _PHRASES = {
         somebody something anything everything thing human body case example instance kid baby infant adult
         teenager boy girl sufferer a_patient patient_with patients_with in_patients of_patients people_who
         someone_who children_with in_children child_with a_child child_has typical usual common frequent
-        most_common most_commonly most_frequent most_frequently most_often most_typical main major key chief
-        principal important notable classic core cardinal distinct different full complete entire whole official
+        most_commonly most_frequently most_often most_typical main major key chief
+        principal important notable classic classical telltale distinctive defining prominent core cardinal
+        distinct different full complete entire whole official
         exact specific particular certain relevant respective standard proper preferred technical formal plain
         simple brief quick best good way kind type sort form part set range group pattern mode picture
         evidence profile spectrum array detail various everyone anywhere word
         english lay layman point time times side line level rundown faulty defective pathogenic wrong fault
         change sequence test tested testing panel suspected itself themselves together_with
         along_with as_well_as in_terms_of at_all or_not sure able release version
+        current past previous prior monogenic any_sign_of any_signs_of year_old years_old month_old months_old
         """,
 }
 _CUES = {tuple(phrase.split("_")): cue for cue, phrases in _PHRASES.items() for phrase in phrases.split()}
@@ -188,6 +194,18 @@ _INFLECTIONS = (
 
 KINDS = DISEASE, PHENOTYPE, GENE, CODE = Cue.DISEASE, Cue.PHENOTYPE, Cue.GENE, Cue.CODE
 QUALIFYING = word_set(QUALIFIERS)
+QUANTIFYING = word_set("all every everyone each")
+# With one of these, that a link exists is no "yes": "Is it specific to X?", "Is his liver ok?".
+SHADING = word_set(
+    """false wrong same specific common commonly frequent frequently often usual usually typical typically mostly
+    mainly main major key chief principal cardinal defining more must still current currently now today again
+    test tested testing suspected checked ok okay good working change changed different"""
+)
+RELATIVES = word_set(
+    """family relative relatives mother father mom mum dad parents sister brother sibling siblings twin son
+    daughter children aunt uncle cousin grandmother grandfather husband wife partner"""
+)
+AGE_GROUPS = word_set("baby babies infant infants child children kid kids teenager teenagers adult adults")
 AUXILIARIES = word_set("is are was were do does did has have can could would will might may isnt doesnt")
 NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 

@@ -6,9 +6,10 @@ from nosograph.reasoning.ask.facts import kind_of
 from nosograph.reasoning.ask.inquiry import Tool
 from nosograph.reasoning.ask.language.question import Mention
 from nosograph.reasoning.ask.language.vocabulary import CODE, DISEASE, GENE, PHENOTYPE, Cue
-from nosograph.reasoning.ask.result import Declined, Result, concepts, worded
+from nosograph.reasoning.ask.result import NO, YES, Declined, Result, concepts
 from nosograph.reasoning.ask.routes.route import Route
 from nosograph.reasoning.ask.tools import links
+from nosograph.text.tokens import word_set
 
 # By the kind that a chain leads to first: how best to read a name that several kinds have.
 _READINGS = {
@@ -27,6 +28,7 @@ _STEPS: dict[tuple[Cue, Cue], Tool] = {
     (DISEASE, GENE): links.genes,
     (GENE, DISEASE): links.diseases,
 }
+_COURSE = word_set("happen happens look looks expect notice recognize recognise spot affect affects how")
 _ALWAYS, _USUALLY, _RARELY = (0.99, 1.0), (0.8, 1.0), (0.0, 0.3)
 
 
@@ -35,6 +37,9 @@ class ChainRoute(Route):
         question = self.question
         chain = question.asked[::-1] or self._implied()
         if not chain or (question.is_yes_or_no and not question.asks_for_any and not self.has(Cue.SHARED)):
+            return None
+        # The codes of all that goes with some diseases are no answer to anything.
+        if chain[-1] is CODE and len(self.mentions) > 1:
             return None
         # "Which heart diseases come with Marfan syndrome?"
         if chain == [DISEASE] and self._kinds(chain) == {DISEASE, PHENOTYPE}:
@@ -51,6 +56,8 @@ class ChainRoute(Route):
         if self.has(Cue.NOT) and len(self.mentions) == 1:
             return self._absent(chain)
         result = self._walked(chain)
+        if not result.paths and chain == [GENE] and not question.asked:
+            raise Declined("It has no gene for that disease, and knows no other causes.")
         if shares:
             result = self.call(links.by_frequency, result, *shares)
         if chain[-1] is DISEASE and [kind_of(each) for each in question.ontologies] == [DISEASE]:
@@ -58,10 +65,7 @@ class ChainRoute(Route):
         if self._wants_inheritance:
             result = self.call(links.inheritance, result)
         if question.is_yes_or_no:
-            verdict = "Yes." if result.paths else "No."
-            return replace(
-                result, text=f"{verdict} {worded(self.facts, result, self.inquiry.top_k)}", remark=""
-            )
+            return self.judged([replace(result, verdict=YES if result.paths else NO)])
         return result
 
     def _kinds(self, chain: list[Cue]) -> set[Cue]:
@@ -81,29 +85,36 @@ class ChainRoute(Route):
     def _serve(self, wanted: Cue, has_shares: bool) -> None:
         served = [Cue.COUNT]
         served += [Cue.INHERITANCE] * (wanted is DISEASE or not self._wants_inheritance)
-        served += [Cue.NOT] * (len(self.mentions) == 1 or any(self.negated(self.mentions)))
+        served += [Cue.NOT] * (len(self.mentions) == 1 or bool(self.denied))
         served += [Cue.FREQUENCY, Cue.MOST] * (wanted is PHENOTYPE)
-        served += [Cue.OVER, Cue.BELOW, Cue.ALWAYS] * has_shares
+        served += [Cue.OVER, Cue.BELOW, Cue.ALWAYS, Cue.RARELY] * has_shares
         self.serve(*served)
 
     def _implied(self) -> list[Cue]:
         """What is asked for where no word says so, as in "What causes X?"."""
         if self.has(Cue.DEFINE, Cue.TERM) or not self.has(Cue.HAVE, Cue.CAUSE, Cue.CONNECT, Cue.SHARED):
             return []
+        if self._is_about_people or self.question.seeks_care:
+            return []
+        if self.says("where"):
+            return [DISEASE] if self.all_can_be(PHENOTYPE) else []
         kinds = {each.kind(DISEASE, GENE, PHENOTYPE) for each in self.mentions}
         causes = self.question.places(Cue.CAUSE)
-        wants_cause = bool(causes) and (causes[0] < self.mentions[0].at) != self.says(
-            "by", "due", "from", "effects"
-        )
-        if (wants_cause and self.all_can_be(PHENOTYPE)) or (
-            self.says("where") and self.all_can_be(PHENOTYPE)
-        ):
+        is_passive = self.says("by", "due", "from", "effects")
+        wants_cause = bool(causes) and (causes[0] < self.mentions[0].at) != is_passive
+        if wants_cause and self.all_can_be(PHENOTYPE):
             return [DISEASE]
         if DISEASE in kinds:
             return [GENE if wants_cause else PHENOTYPE]
-        if causes and not wants_cause and kinds == {PHENOTYPE}:
-            raise Declined("It does not say what a phenotype leads to.")
+        if kinds == {PHENOTYPE} and (causes or self.says(*_COURSE)):
+            raise Declined("It does not say what a phenotype is like, or what it leads to.")
         return [DISEASE]
+
+    @property
+    def _is_about_people(self) -> bool:
+        """As "How many have X?", "Who gets X?" and "Will I get X?" are."""
+        is_catching = self.says("get", "develop", "have", "got") and not self.says("what", "whats", "which")
+        return self.has(Cue.COUNT) or self.question.word_at(0) == "who" or is_catching
 
     def _shares(self) -> tuple[float, float] | None:
         """The range of frequencies that was asked for."""
@@ -127,20 +138,29 @@ class ChainRoute(Route):
 
     def _walked(self, chain: list[Cue]) -> Result:
         read = [(each, self._kind(each, chain)) for each in self.mentions]
-        # "The eye findings of X" names a part of the answer, not where to start.
+        # "The eye findings of X" and "the genes other than Y" narrow the answer, and are not where to start.
         is_part = chain[-1] is PHENOTYPE and (len(chain) == 1 or read[0][1] is PHENOTYPE)
-        parts = [each for each, kind in read if is_part and kind is PHENOTYPE and len(self._kinds(chain)) > 1]
-        starts = [(each, kind) for each, kind in read if each not in parts]
+        denied = self.denied
+        narrowing = [
+            each
+            for each, kind in read
+            if kind is chain[-1] and len(self._kinds(chain)) > 1 and (is_part or each in denied)
+        ]
+        starts = [(each, kind) for each, kind in read if each not in narrowing]
         if any(kind is Cue.TERM or (kind is CODE and not each.is_id) for each, kind in starts):
             raise Declined("It has that concept, but no such links from it.")
+        if narrowing and len(starts) == 1 and self.says("share", "shared", "common") and self.has(Cue.SHARED):
+            raise Declined(f"It has no disease by the name '{narrowing[0].text}'.")
         result = (
             self._from_diseases(starts, chain)
             if all(kind is DISEASE for _, kind in starts)
             else self._via_diseases(starts, chain)
         )
-        if parts:
-            broader = concepts(self.facts, (id_ for each in parts for id_ in each.by_kind[PHENOTYPE]))
-            result = self.call(links.under, result, broader)
+        for tool, is_denied in ((links.under, False), (links.outside, True)):
+            ids = [
+                id_ for each in narrowing if (each in denied) == is_denied for id_ in each.by_kind[chain[-1]]
+            ]
+            result = self.call(tool, result, concepts(self.facts, ids)) if ids else result
         return result
 
     def _from_diseases(self, starts: list[tuple[Mention, Cue]], chain: list[Cue]) -> Result:

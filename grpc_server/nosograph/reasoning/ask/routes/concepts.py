@@ -1,7 +1,6 @@
 """Questions about a concept itself: what it is, its names, its codes, its place in the hierarchy."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 from nosograph.ontology.release import IS_A
 from nosograph.reasoning.ask.facts import kind_of
@@ -106,16 +105,18 @@ class CodeRoute(Route):
                 return None
             self.serve(Cue.COUNT)
             return self.for_each(links.mappings)
-        if len(self.mentions) > 1 or (asked[:1] != [CODE] and not (self.has(Cue.MAP) and not asked)):
+        if not self.question.is_list or (asked[:1] != [CODE] and not (self.has(Cue.MAP) and not asked)):
             return None
         self.serve(Cue.COUNT)
-        (mention,) = self.mentions
+        return self.joined(*map(self._code_for, self.mentions))
+
+    def _code_for(self, mention: Mention) -> Result:
         if not mention.can_be(CODE) or self.has(Cue.MAP, Cue.COUNT) or self.says("codes"):
             mapped = self.call(links.mappings, self.read_as(mention, PHENOTYPE, CODE))
             if mapped.paths or mention.is_id:
                 return mapped
         if mention.can_be(CODE):
-            return self.for_each(statements.describe, CODE)
+            return self.call(statements.describe, self.read_as(mention, CODE))
         if not (ontologies := [each for each in self.facts.ontologies if kind_of(each) is CODE]):
             raise Declined("No ICD is loaded.")
         close = self.call(statements.vector_search, mention.text, *ontologies)
@@ -128,10 +129,9 @@ class DescriptionRoute(Route):
             self.question.is_yes_or_no
             or self.has(Cue.HAVE, Cue.CAUSE, Cue.PATIENTS)
             or self.says("how", "where")
+            or (self.question.seeks_care and not self.question.ontologies)
         )
-        gaps = (self.question.tokens[one.end : other.at] for one, other in pairwise(self.mentions))
-        is_list = all(each.word in (",", "and", "or", "the") for gap in gaps for each in gap)
-        if not is_list or (is_other and not self.has(Cue.DEFINE, Cue.TERM)):
+        if not self.question.is_list or (is_other and not self.has(Cue.DEFINE, Cue.TERM)):
             return None
         self.serve(is_strict=True)
         return self.for_each(statements.describe, *self.question.asked, PHENOTYPE, DISEASE, GENE)

@@ -34,7 +34,9 @@ class SearchRoute(Route):
         text = question.quote(min(inside), max(inside) + 1)
         question.take(question.tokens[min(inside) : max(inside) + 1])
         self.serve(Cue.SIMILAR, Cue.MOST)
-        asked = [name for name in self.facts.ontologies if kind_of(name) in question.asked[:1]]
+        # Names are embedded on first use, which takes long, so others are searched only on request.
+        kinds = question.asked[:1] or [PHENOTYPE, Cue.TERM]
+        asked = [name for name in self.facts.ontologies if kind_of(name) in kinds]
         return self.call(vector_search, text, *(question.ontologies or asked))
 
     def _description(self) -> list[int]:
@@ -42,11 +44,12 @@ class SearchRoute(Route):
         tokens, unknown, names = self.question.tokens, self.question.unknown, NameFinder(self.facts)
         start = next((at + 1 for at, each in enumerate(tokens) if each.word == "for"), len(tokens))
         is_known = all(tokens[at].is_ordinary or names.is_in_a_name(tokens[at].word) for at in unknown)
-        return (
-            [at for at in range(start, len(tokens)) if tokens[at].is_word]
-            if unknown and is_known and start <= unknown[0]
-            else []
-        )
+        inside = [at for at in range(start, len(tokens)) if tokens[at].is_word]
+        if unknown:
+            return inside if is_known and start <= unknown[0] else []
+        # As "diabetes with cataract", which is one thing.
+        is_compound = len(self.mentions) > 1 and not self.question.is_list and not self.question.is_yes_or_no
+        return inside if is_compound and start <= self.mentions[0].at else []
 
 
 class WholeGraphRoute(Route):

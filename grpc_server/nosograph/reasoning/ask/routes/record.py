@@ -1,20 +1,16 @@
 """Questions about one patient's record."""
 
-import calendar
-import re
 from dataclasses import replace
 
-from nosograph.patients.chart import Chart, Encounter
+from nosograph.patients.chart import Chart
+from nosograph.reasoning.ask.language.periods import take_encounters
 from nosograph.reasoning.ask.language.question import Mention
-from nosograph.reasoning.ask.language.vocabulary import DISEASE, GENE, PHENOTYPE, Cue
-from nosograph.reasoning.ask.result import Declined, Result, concepts
+from nosograph.reasoning.ask.language.vocabulary import DISEASE, GENE, PHENOTYPE, RELATIVES, Cue
+from nosograph.reasoning.ask.result import NO, Declined, Result, concepts
 from nosograph.reasoning.ask.routes.route import Route
 from nosograph.reasoning.ask.tools import links, patient
-from nosograph.reasoning.ask.tools.statements import without_verdict
 
-_DATE = re.compile(r"(?:19|20)\d\d(?:-\d\d){0,2}")
-_MONTHS = {name.lower(): f"-{number:02}" for number, name in enumerate(calendar.month_name) if name}
-_RELATIVES = ("family", "mother", "father", "sister", "brother", "parents", "children")
+_FUTURE = ("will", "next", "upcoming")
 
 
 class RecordRoute(Route):
@@ -30,8 +26,10 @@ class RecordRoute(Route):
             elif token.is_free and not token.is_ordinary:
                 # It may name another patient.
                 raise Declined(f"It has no concept or relation for '{token.text}'.")
-        if self.says(*_RELATIVES):
+        if self.says(*RELATIVES):
             raise Declined("A record is read for the patient's own findings only.")
+        if self.says(*_FUTURE) or (self._is_guess and self.says("develop", "get")):
+            raise Declined("A record does not tell the future.")
         return self._about_concepts() if self.mentions else self._about_the_whole()
 
     def _is_about_the_patient(self) -> bool:
@@ -58,7 +56,7 @@ class RecordRoute(Route):
             self.serve(Cue.SEX)
             return self.call(patient.patient_sex)
         if self.has(Cue.FIRST, Cue.LAST) and not self.has(Cue.MAYBE):
-            self.serve(Cue.FIRST, Cue.LAST, Cue.WHEN, Cue.ENCOUNTER)
+            self.serve(Cue.FIRST, Cue.LAST, Cue.WHEN, Cue.ENCOUNTER, is_strict=self.question.is_yes_or_no)
             return self.call(patient.patient_encounter, "first" if self.has(Cue.FIRST) else "last")
         if GENE in asked and not (self._is_guess or self.has(Cue.CAUSE) or self.says("should")):
             raise Declined("A patient's record holds no genes.")
@@ -81,6 +79,7 @@ class RecordRoute(Route):
             not self.has(Cue.PATIENT, Cue.RECORD)
             or self.has(Cue.COUNT, Cue.TERM)
             or self.says("name", "where", "who")
+            or (self.question.is_yes_or_no and not self.has(Cue.RECORD))
         ):
             raise Declined("No tool answers it.")
         return self.joined(self.call(patient.patient_encounters), self.call(patient.patient_phenotypes))
@@ -91,8 +90,12 @@ class RecordRoute(Route):
             among = concepts(self.facts, (id_ for each in self.mentions for id_ in each.by_kind[DISEASE]))
             if self.has(Cue.NOT):
                 return self.call(patient.patient_lacks, among)
-            on_record = [] if self._is_guess or self.question.asked else map(self._on_record, self.mentions)
-            return self.joined(*on_record, self.call(patient.patient_diagnose, among))
+            if self._is_guess or self.question.asked:
+                return self.call(patient.patient_diagnose, among)
+            on_record = list(map(self._on_record, self.mentions))
+            # A disease that is not coded may yet be the right diagnosis.
+            judged = self.judged(on_record, is_plain=on_record[0].verdict != NO)
+            return self.joined(judged, self.call(patient.patient_diagnose, among))
         if self.has(Cue.CAUSE) or self.says("explain", "explains", "differential"):
             self.serve(Cue.MOST)
             return self.call(patient.patient_diagnose)
@@ -108,44 +111,12 @@ class RecordRoute(Route):
             raise Declined("A patient's record holds no genes.")
         self.serve(Cue.WHEN, Cue.FIRST, Cue.LAST, Cue.ENCOUNTER, Cue.COUNT, Cue.ONSET, Cue.FREQUENCY, Cue.NOT)
         results = list(map(self._on_record, self.mentions))
-        is_plain = self.question.is_yes_or_no and len(results) == 1 and not self.has(Cue.NOT)
-        return self.joined(*(results if is_plain else map(without_verdict, results)))
+        return self.judged(results, is_plain=self.question.is_yes_or_no and not self._is_guess)
 
     def _on_record(self, mention: Mention) -> Result:
         return self.call(patient.patient_has, concepts(self.facts, mention.ids))
 
     def _narrow(self, chart: Chart) -> None:
-        """Keeps the encounters that the question names by id or by date."""
-        question, named = self.question, []
-        for encounter in chart.encounters:
-            tokens = question.tokens_of(encounter.id or "")
-            if any(each.is_free for each in tokens) and not _DATE.fullmatch(encounter.id or ""):
-                for mention in [each for each in self.mentions if question.tokens[each.at] in tokens]:
-                    question.release(mention)
-                question.take(tokens)
-                named.append(encounter)
-        dates = self._take_dates()
-        if named or dates:
-            kept = named or [each for each in chart.encounters if self._is_within(each, dates)]
-            question.take([question.tokens[at] for at in question.places(Cue.BEFORE, Cue.AFTER) if not named])
+        if (kept := take_encounters(self.question, chart.encounters)) is not None:
             self.inquiry.chart = replace(chart, encounters=kept)
             self.inquiry.remarks.append(f"That is from {len(kept)} of {len(chart.encounters)} encounters.")
-
-    def _take_dates(self) -> list[str]:
-        question, dates = self.question, []
-        for at in question.unknown:
-            if _DATE.fullmatch(question.word_at(at)):
-                month = _MONTHS.get(question.word_at(at - 1), "")
-                dates.append(question.word_at(at) + month)
-                question.take(question.tokens[at - bool(month) : at + 1])
-        return sorted(dates)
-
-    def _is_within(self, encounter: Encounter, dates: list[str]) -> bool:
-        if not encounter.start:
-            return False
-        start = encounter.start[: len(dates[0])]
-        if len(dates) == 1 and self.has(Cue.BEFORE):
-            return start < dates[0]
-        if len(dates) == 1 and self.has(Cue.AFTER):
-            return start > dates[0] or (start == dates[0] and self.says("since"))
-        return dates[0] <= start and encounter.start[: len(dates[-1])] <= dates[-1]

@@ -1,36 +1,33 @@
 """What all routes from a question to tools share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from nosograph.ontology.release import prefix_of
 from nosograph.reasoning.ask.inquiry import Inquiry, Tool
 from nosograph.reasoning.ask.language.leftovers import passed_over
-from nosograph.reasoning.ask.language.names import NameFinder, stems_in
+from nosograph.reasoning.ask.language.names import NameFinder, stems_in, words_of
 from nosograph.reasoning.ask.language.question import Mention, Question
-from nosograph.reasoning.ask.language.vocabulary import Cue
+from nosograph.reasoning.ask.language.vocabulary import QUANTIFYING, SHADING, Cue
 from nosograph.reasoning.ask.result import Declined, Forbidden, Result, concepts, joined
 from nosograph.reasoning.ask.tools import links
+from nosograph.text.word_forms import ABNORMAL
 
 # These change what is asked, so a route that does not serve one must decline.
 _DECISIVE = frozenset(
     {
-        *(
-            Cue.BEYOND,
-            Cue.NOT,
-            Cue.MOST,
-            Cue.OVER,
-            Cue.BELOW,
-            Cue.ONSET,
-            Cue.FREQUENCY,
-            Cue.INHERITANCE,
-            Cue.SEX,
-        ),
+        *(Cue.BEYOND, Cue.NOT, Cue.MOST, Cue.OVER, Cue.BELOW, Cue.ONSET, Cue.FREQUENCY, Cue.INHERITANCE),
+        *(Cue.SEX, Cue.RARELY),
         *(Cue.WHEN, Cue.BEFORE, Cue.AFTER, Cue.FIRST, Cue.LAST, Cue.ENCOUNTER, Cue.COMPARE, Cue.SIMILAR),
         *(Cue.ALWAYS, Cue.PARENT, Cue.ANCESTOR, Cue.SIBLING, Cue.CROSS_REFERENCE, Cue.COUNT, Cue.DOCUMENTS),
     }
 )
+_SHADING_CUES = (Cue.NOT, Cue.ALWAYS, Cue.RARELY, Cue.MOST, Cue.FIRST, Cue.LAST)
 HIERARCHY = (Cue.PARENT, Cue.ANCESTOR, Cue.CHILD, Cue.DESCENDANT, Cue.UNDER, Cue.SIBLING)
+_HARMING = ("affect", "involv", "damag", "impact", "caus", "associat", "link")
+_AFFIRMING = (Cue.HAVE, Cue.CAUSE, Cue.WHICH)
 IN_A_HIERARCHY = (Cue.PHENOTYPE, Cue.TERM, Cue.CODE)
 
 
@@ -53,8 +50,27 @@ class Route(ABC):
         """A language model, where there is one, may know what to make of them."""
         if words and self.inquiry.llm:
             raise Declined(f"No route uses '{words[0]}'.")
-        if words:
-            self.inquiry.remarks.append(f"Not taken into account: {', '.join(words)}.")
+        self.inquiry.passed_over += words
+
+    def judged(self, results: Sequence[Result], is_plain: bool = True) -> Result:
+        """With a yes or no only if the question asks no more than whether one fact holds."""
+        asks_more = self.inquiry.passed_over or self.says(*SHADING, *QUANTIFYING) or self.has(*_SHADING_CUES)
+        if is_plain and len(results) == 1 and not asks_more and not self._may_ask_for_health:
+            return self.joined(*results)
+        return self.joined(*(replace(each, verdict="") for each in results))
+
+    @property
+    def _may_ask_for_health(self) -> bool:
+        """In "Can she walk?", a word stands for its abnormality, so that a yes would mean no."""
+
+        def is_abnormal(words: Iterable[str]) -> bool:
+            return ABNORMAL in stems_in(words)
+
+        if self.has(Cue.PHENOTYPE) or is_abnormal(each.word for each in self.question.tokens if each.is_word):
+            return False
+        is_harm = any(each.word.startswith(_HARMING) for each in self.question.tokens)
+        ids = (id_ for each in self.mentions if not each.is_id for id_ in each.by_kind.get(Cue.PHENOTYPE, ()))
+        return not is_harm and any(is_abnormal(words_of(self.facts.concept(each).name or "")) for each in ids)
 
     def all_can_be(self, kind: Cue) -> bool:
         return all(each.can_be(kind) for each in self.mentions)
@@ -99,7 +115,8 @@ class Route(ABC):
     ) -> Result:
         """By the words between the mentions, of which "or" binds closer than "and"."""
         groups: list[tuple[Result, bool]] = []
-        for at, (result, is_denied) in enumerate(zip(results, self.negated(mentions), strict=True)):
+        for at, (mention, result) in enumerate(zip(mentions, results, strict=True)):
+            is_denied = mention in self.denied
             onwards = self.question.tokens[mentions[at - 1].end : mentions[-1].at]
             joint = next((each for each in onwards if each.word != "," and not each.taken), None)
             if groups and is_denied == groups[-1][1] and (is_union or (joint and joint.cue is Cue.OR)):
@@ -112,15 +129,16 @@ class Route(ABC):
             whole = self.call(links.without if is_denied else links.both, whole, result)
         return whole
 
-    def negated(self, mentions: Sequence[Mention]) -> list[bool]:
+    @cached_property
+    def denied(self) -> list[Mention]:
         """A denial reaches over a list, up to "but" or a word that affirms."""
-        flags, is_denied, start = [], False, 0
-        for mention in mentions:
+        denied, is_denied, start = [], False, 0
+        for mention in self.mentions:
             between = self.question.tokens[start : mention.at]
             if any(each.cue is Cue.NOT for each in between):
                 is_denied = True
-            elif any(each.cue is Cue.HAVE or each.word in ("but", "and", ".", ";") for each in between):
+            elif any(each.cue in _AFFIRMING or each.word in ("but", "and", ".", ";") for each in between):
                 is_denied = False
-            flags.append(is_denied)
+            denied += [mention] * is_denied
             start = mention.end
-        return flags
+        return denied

@@ -84,6 +84,6 @@ def _explained(facts: Facts, observed: Result, ranked: Sequence[Diagnosis], head
         "disease",
         (*observed.subjects, *paths),
         f"{heading}: {' '.join(lines)}",
-        "The findings are too few or too common to single out one disease." if ranked[0].vague else "",
-        observed.records,
+        remark="The findings are too few or too common to single out one disease." if ranked[0].vague else "",
+        records=observed.records,
     )

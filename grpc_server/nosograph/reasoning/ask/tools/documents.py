@@ -19,4 +19,6 @@ def documents(inquiry: Inquiry, text: str) -> Result:
     reply = answer_from(inquiry.context, collections, text, inquiry.llm)
     if not reply.answered:
         raise Declined(reply.answer)
-    return Result(dict.fromkeys(reply.citations, ()), text=reply.answer, records=reply.evidence)
+    return Result(
+        dict.fromkeys(reply.citations, ()), text=f"The documents say: {reply.answer}", records=reply.evidence
+    )

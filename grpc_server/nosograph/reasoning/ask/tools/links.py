@@ -192,6 +192,13 @@ def under(inquiry: Inquiry, given: Result, broader: Result) -> Result:
     return _narrowed(given, paths, f"under {broader.phrase}", broader)
 
 
+def outside(inquiry: Inquiry, given: Result, broader: Result) -> Result:
+    """Those of the first input that neither are, nor lie under, the second."""
+    inside = under(inquiry, given, broader).paths
+    paths = {id_: path for id_, path in given.paths.items() if id_ not in inside}
+    return _narrowed(given, paths, f"other than {broader.phrase}", broader)
+
+
 def both(_: Inquiry, first: Result, second: Result) -> Result:
     """What is in both inputs."""
     paths = {id_: path + second.paths[id_] for id_, path in first.paths.items() if id_ in second.paths}

@@ -10,7 +10,7 @@ from nosograph.patients.linking import Code, Link
 from nosograph.patients.phenotypes import evidence, findings_of
 from nosograph.patients.sources.entry import NEGATED, PRESENT, UNCERTAIN, VOID
 from nosograph.reasoning.ask.inquiry import Inquiry
-from nosograph.reasoning.ask.result import MOST_LISTED, Declined, Result, concepts, counted, listed
+from nosograph.reasoning.ask.result import MOST_LISTED, NO, YES, Declined, Result, concepts, counted, listed
 from nosograph.reasoning.ask.tools.diagnosis import differential
 from nosograph.reasoning.ask.tools.links import phenotypes, without
 
@@ -99,8 +99,9 @@ def patient_phenotypes(inquiry: Inquiry) -> Result:
         "phenotype",
         tuple(findings),
         _said(inquiry, "phenotype", list(map(inquiry.facts.named, present))),
-        f"Also on record: {listed(others, MOST_LISTED)}." if others else "",
-        [_reason(inquiry, *reason) for each in findings.values() for reason in each.reasons] or _rows(chart),
+        remark=f"Also on record: {listed(others, MOST_LISTED)}." if others else "",
+        records=[_reason(inquiry, *reason) for each in findings.values() for reason in each.reasons]
+        or _rows(chart),
     )
 
 
@@ -130,10 +131,10 @@ def patient_has(inquiry: Inquiry, given: Result) -> Result:
                 ):
                     yield encounter, code, link
 
-    for assertion, ids, opening in (
-        (PRESENT, below, "Yes. Patient {} has"),
-        (UNCERTAIN, below, "Perhaps. For patient {}, the record is uncertain of"),
-        (NEGATED, above, "No. For patient {}, the record rules out"),
+    for assertion, ids, verdict, opening in (
+        (PRESENT, below, YES, "Patient {} has"),
+        (UNCERTAIN, below, "Perhaps.", "For patient {}, the record is uncertain of"),
+        (NEGATED, above, NO, "For patient {}, the record rules out"),
     ):
         if found := list(reasons(assertion, ids)):
             items = [f"{facts.named(link.concept)} at {_place(encounter)}" for encounter, _, link in found]
@@ -141,6 +142,7 @@ def patient_has(inquiry: Inquiry, given: Result) -> Result:
                 {link.concept: () for *_, link in found},
                 subjects=tuple(link.concept for *_, link in found),
                 text=f"{opening.format(chart.patient)} {listed(list(dict.fromkeys(items)), MOST_LISTED)}.",
+                verdict=verdict,
                 records=[_reason(inquiry, *each) for each in found],
             )
     unmapped = {
@@ -152,7 +154,8 @@ def patient_has(inquiry: Inquiry, given: Result) -> Result:
     return Result(
         {},
         subjects=given.subjects,
-        text=f"No. The record of patient {chart.patient} does not show {given.phrase}.",
+        text=f"The record of patient {chart.patient} does not show {given.phrase}.",
+        verdict=NO,
         remark=f"It has {counted(len(unmapped), 'code')} with no phenotype mapped: see the evidence."
         if unmapped
         else "",

@@ -9,7 +9,17 @@ from nosograph.ontology.release import IS_A
 from nosograph.ontology.search import SearchConfig, search
 from nosograph.reasoning.ask.facts import MATCHES, Facts, Link, Path
 from nosograph.reasoning.ask.inquiry import Inquiry
-from nosograph.reasoning.ask.result import MOST_LISTED, Declined, Result, counted, drawn, listed, stated
+from nosograph.reasoning.ask.result import (
+    MOST_LISTED,
+    NO,
+    YES,
+    Declined,
+    Result,
+    counted,
+    drawn,
+    listed,
+    stated,
+)
 
 MOST_DESCRIBED = 4
 MOST_PATHS = 5
@@ -84,7 +94,7 @@ def is_a(inquiry: Inquiry, narrower: Result, broader: Result) -> Result:
     """Whether the first input is a kind of the second."""
     facts = inquiry.facts
     for verdict, lower, upper in (
-        ("Yes.", narrower, broader),
+        (YES, narrower, broader),
         ("No, it is the other way round.", broader, narrower),
     ):
         for start in lower.paths:
@@ -94,10 +104,9 @@ def is_a(inquiry: Inquiry, narrower: Result, broader: Result) -> Result:
                         " ".join(stated(facts, link) for link in reversed(path))
                         or f"Both name {facts.named(end)}."
                     )
-                    return _verdict(f"{verdict} {text}", {end: path}, narrower, broader)
-    return _verdict(
-        f"No. The graph does not have {narrower.phrase} under {broader.phrase}.", {}, narrower, broader
-    )
+                    return _of_pair(text, {end: path}, narrower, broader, verdict)
+    text = f"The graph does not have {narrower.phrase} under {broader.phrase}."
+    return _of_pair(text, {}, narrower, broader, NO)
 
 
 def check(inquiry: Inquiry, first: Result, second: Result) -> Result:
@@ -107,26 +116,7 @@ def check(inquiry: Inquiry, first: Result, second: Result) -> Result:
     holding = sorted((each for each in found if each[0].type != LACKS), key=len)
     denying = [each for each in found if each[0].type == LACKS]
     if not found:
-        text = f"No. The graph records no link between {first.phrase} and {second.phrase}, which does not rule one out."
-        broader = [
-            link
-            for one, other in ((first, second), (second, first))
-            for disease in one.paths
-            for link in facts.leaving(disease, HAS)
-            if any(link.end in facts.above(term) for term in other.paths)
-        ][:MOST_PATHS]
-        if broader:
-            text = "Not as such. The graph has only a broader term: " + " ".join(
-                stated(facts, each) for each in broader
-            )
-        return _verdict(text, {each.end: (each,) for each in broader}, first, second)
-    verdict = (
-        "The sources disagree."
-        if holding and denying and len(holding[0]) == 1
-        else "Yes."
-        if holding
-        else "No."
-    )
+        return _unlinked(facts, first, second)
     shown = holding[:MOST_PATHS] + denying[:MOST_PATHS]
     text = " ".join(
         dict.fromkeys(stated(facts, link) for path in shown for link in path if link.type != IS_A)
@@ -134,7 +124,28 @@ def check(inquiry: Inquiry, first: Result, second: Result) -> Result:
     if any(link.type == IS_A for path in shown for link in path):
         text += " The hierarchy, shown in the evidence, joins these to what was asked."
     records = [drawn(facts, path[0].start, path) for path in holding + denying]
-    return replace(_verdict(f"{verdict} {text}", {}, first, second), records=records)
+    if holding and denying and len(holding[0]) == 1:
+        result = _of_pair(f"The sources disagree. {text}", {}, first, second)
+    else:
+        result = _of_pair(text, {}, first, second, YES if holding else NO)
+    return replace(result, records=records)
+
+
+def _unlinked(facts: Facts, first: Result, second: Result) -> Result:
+    broader = [
+        link
+        for one, other in ((first, second), (second, first))
+        for disease in one.paths
+        for link in facts.leaving(disease, HAS)
+        if any(link.end in facts.above(term) for term in other.paths)
+    ][:MOST_PATHS]
+    if broader:
+        text = f"The graph has only a broader term: {' '.join(stated(facts, each) for each in broader)}"
+        return _of_pair(text, {each.end: (each,) for each in broader}, first, second, "Not as such.")
+    text = (
+        f"The graph records no link between {first.phrase} and {second.phrase}, which does not rule one out."
+    )
+    return _of_pair(text, {}, first, second, NO)
 
 
 def _joins(facts: Facts, starts: Result, ends: Result) -> Iterator[Path]:
@@ -168,11 +179,11 @@ def related(inquiry: Inquiry, kind: str, given: Result, other: Result | None = N
     }
     sentences = [stated(facts, link).removesuffix(".") for (link,) in paths.values()]
     text = listed(sentences, inquiry.top_k or MOST_LISTED) or f"The graph has no {kind} link between them"
-    return _verdict(f"{text}.", paths, given, other or given)
+    return _of_pair(f"{text}.", paths, given, other or given)
 
 
-def _verdict(text: str, paths: dict[str, Path], first: Result, second: Result) -> Result:
-    return Result(paths, subjects=(*first.subjects, *second.subjects), text=text)
+def _of_pair(text: str, paths: dict[str, Path], first: Result, second: Result, verdict: str = "") -> Result:
+    return Result(paths, subjects=(*first.subjects, *second.subjects), text=text, verdict=verdict)
 
 
 def vector_search(inquiry: Inquiry, text: str, *ontologies: str) -> Result:
@@ -194,8 +205,3 @@ def ontologies(inquiry: Inquiry, *names: str) -> Result:
     if not rows:
         raise Declined("No ontology is loaded.")
     return Result({}, text=f"The graph has {listed(rows, len(rows))}.", records=rows)
-
-
-def without_verdict(result: Result) -> Result:
-    """For a question that a bare yes or no would not fit."""
-    return replace(result, text=result.text.removeprefix("Yes. ").removeprefix("No. "))
