@@ -55,6 +55,7 @@ class Settings(BaseSettings):
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     embedding_url: ServerUrl | None = None
     embedding_api_key: ApiKey | None = None
+    reranker_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     llm_model: str = SMALL_LANGUAGE_MODEL
     llm_url: ServerUrl | None = None
     llm_api_key: ApiKey | None = None

@@ -61,10 +61,41 @@ def test_documents_are_linked_found_and_quoted(mini):
     reply = mini.one("CALL noso.docs.ask('leaflets', 'What is the treatment for hypothyroidism?')")
     assert reply["answer"].startswith("Levothyroxine replaces the missing hormone.")
     assert reply["answer"].endswith("[1]") and reply["citations"] == ["guide.md#1"]
-    for question in ("What is the treatment for malaria?", "Who won the cup?"):
+    for question in (
+        "What is the treatment for malaria?",
+        "What is the treatment for hyperthyroidism?",
+        "What is the treatment for hypothyroidism in children?",
+        "What are the side effects of levothyroxine?",
+        "What causes hypothyroidism?",
+        "Who won the cup?",
+    ):
         declined = mini.one("CALL noso.docs.ask('leaflets', $it)", it=question)
-        assert (declined["answered"], declined["evidence"]) == (False, [])
+        assert (declined["answered"], declined["evidence"]) == (False, []), question
+        assert not mini.one("CALL noso.ask($it)", it=question)["answer"].startswith("The documents"), question
     assert mini.one("CALL noso.ask('What is the treatment for hypothyroidism?')")["ids"] == ["guide.md#1"]
+
+
+def test_abbreviations_and_types_tell_topics_apart(db):
+    texts = {
+        "defines": "Quill bone disease (QBD) makes the bones hollow.",
+        "abbreviates": "QBD is treated with rest and calcium.",
+        "other": "Paget disease of bone is treated with zoledronate.",
+        "spelt": "Grey lung fever is caught from pigeons.",
+        "typed": "Type 2 diabetes is treated with metformin, in 1 or 2 doses.",
+    }
+    load(db, "rare.jsonl", "".join(f"{json.dumps({'id': id_, 'text': it})}\n" for id_, it in texts.items()))
+
+    def cited(question):
+        return db.one("CALL noso.docs.ask('leaflets', $it)", it=question)["citations"]
+
+    for rerank in (0, 5):
+        assert search(db, "How is quill bone disease treated?", rerank=rerank)[0]["document"] == "abbreviates"
+        found = search(db, "What is GLF?", rerank=rerank)
+        assert found[0]["document"] == "spelt"
+        assert [each["score"] for each in found] == sorted((each["score"] for each in found), reverse=True)
+    assert cited("How is quill bone disease treated?") == ["abbreviates#0"]
+    assert cited("How is type 2 diabetes treated?") == ["typed#0"]
+    assert cited("How is type 1 diabetes treated?") == cited("What is GLF?") == []
 
 
 def test_a_collection_follows_loads_edits_and_drops(db):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nosograph.context import Context
+from nosograph.documents.abbreviations import Abbreviations
 from nosograph.documents.catalog import require_collection
 from nosograph.documents.chunking import sentences
 from nosograph.documents.lexical import WordIndex, incidence
@@ -31,14 +32,17 @@ class Chunk:
     text: str
     url: str | None
 
+    def under_headings(self, *texts: str) -> str:
+        return ". ".join(filter(None, (self.title, self.section, *texts)))
+
     @property
     def in_context(self) -> str:
-        return ". ".join(filter(None, (self.title, self.section, self.text)))
+        return self.under_headings(self.text)
 
     @property
     def opening(self) -> str:
         """Its headings and first sentence, which tend to say what it is for."""
-        return ". ".join(filter(None, (self.title, self.section, *sentences(self.text)[:1])))
+        return self.under_headings(*sentences(self.text)[:1])
 
 
 class Collection:
@@ -64,6 +68,9 @@ class Collection:
             for id_ in ids:
                 self.documents_naming.setdefault(id_, []).append(document)
         self.words = WordIndex([each.in_context for each in self.chunks], self.document_of)
+        self.abbreviations = Abbreviations(
+            [each.in_context for each in self.chunks], [each.opening for each in self.chunks]
+        )
         sections = {(each.document, each.position + 1): each.section for each in self.chunks}
         # Of its document or its section.
         self.is_first = np.array(
@@ -99,7 +106,7 @@ def _chunks(content: Any) -> list[Chunk]:
             text_of(url),
         )
         for id_, document, at, title, section, text, url in content["concepts"]
-        if text
+        if text and str(text).strip()
     ]
 
 

@@ -1,22 +1,23 @@
 """noso.docs.search"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
-import numpy as np
 from pydantic import Field
 
 from nosograph.arguments import MAX_QUESTION_LENGTH, limit_length
 from nosograph.context import Context
-from nosograph.documents.collection import Collection, open_collection
-from nosograph.documents.ranking import Scores, Weights, scores_for
+from nosograph.documents.collection import open_collection
+from nosograph.documents.ranking import Match, Weights, best_first
+from nosograph.documents.reranking import RERANKED, rerank
 
 
 class DocumentsSearchConfig(Weights):
     top_k: int = Field(10, ge=1, le=1000)
     per_document: int = Field(1000, ge=1)
+    rerank: int = Field(RERANKED, ge=0, le=100)
 
 
 @dataclass
@@ -42,14 +43,11 @@ def search_documents(
     opened = open_collection(context, collection)
     if not query.strip():
         return
-    scores = scores_for(context, opened, query, config)
-    for rank, row in enumerate(islice(_best_first(opened, scores, config.per_document), config.top_k), 1):
-        chunk = opened.chunks[row]
-        parts = (
-            round(float(each[row]), 4)
-            for each in (scores.total, scores.semantic, scores.graph, scores.lexical)
-        )
-        total, semantic, graph, lexical = parts
+    matches = best_first(context, opened, query, config)
+    reranked = [each for each, _ in rerank(context, list(islice(matches, config.rerank)))]
+    kept = _few_per_document(chain(reranked, matches), config.per_document)
+    for rank, match in enumerate(islice(kept, config.top_k), 1):
+        chunk = match.chunk
         yield Passage(
             rank,
             chunk.id,
@@ -58,18 +56,17 @@ def search_documents(
             chunk.section,
             chunk.text,
             chunk.url,
-            total,
-            semantic,
-            graph,
-            lexical,
-            opened.concepts[row],
+            score=round(match.score, 4),
+            semantic=round(match.semantic, 4),
+            graph=round(match.graph, 4),
+            lexical=round(match.lexical, 4),
+            concepts=opened.concepts[match.row],
         )
 
 
-def _best_first(collection: Collection, scores: Scores, per_document: int) -> Iterator[int]:
+def _few_per_document(matches: Iterable[Match], most: int) -> Iterator[Match]:
     taken: Counter[str] = Counter()
-    for row in np.argsort(-scores.total, kind="stable").tolist():
-        document = collection.chunks[row].document
-        taken[document] += 1
-        if taken[document] <= per_document:
-            yield row
+    for match in matches:
+        taken[match.chunk.document] += 1
+        if taken[match.chunk.document] <= most:
+            yield match

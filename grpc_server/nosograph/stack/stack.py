@@ -83,6 +83,7 @@ class Stack:
         embedded = [
             settings.gretriever_model,
             settings.reviewer_model,
+            settings.reranker_model,
             *([] if settings.embedding_url else [settings.embedding_model]),
             *([] if settings.llm_url else [settings.llm_model]),
         ]

@@ -109,7 +109,7 @@ public class DocumentProcedures {
       @Name(
               value = "config",
               defaultValue = "{}",
-              description = "topK, perDocument, graphWeight, lexicalWeight")
+              description = "topK, perDocument, graphWeight, lexicalWeight, rerank")
           Map<String, Object> config) {
     return caller.stream(
         DocumentsServiceGrpc.getSearchMethod(),
