@@ -1,6 +1,6 @@
 """noso.reason on MedDDx and MMLU-Med, beside the same language model alone.
 
-./run benchmark reason [SAMPLE]     the model sees SAMPLE covered questions of each set, and as many others
+./run benchmark reason [SAMPLE]     the model generates for SAMPLE covered questions of each set
 
 A question is covered if the graph links any of its choices, right or wrong, to something that it names.
 """
@@ -19,7 +19,7 @@ from nosograph.llm.model import LanguageModel
 from nosograph.reasoning.reason.prompts import best_choice
 from scratch_stack import Database
 
-SAMPLE = 50
+SAMPLE = 10
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,9 @@ def main() -> None:
                 parts["covered" if ask(db, each, generate=False)["reviewed"] else "others"].append(each)
             report(name, **{part: len(asked) for part, asked in parts.items()})
             compare(db, llm, "  covered, without generation", parts["covered"], generate=False)
-            for part, asked in parts.items():
-                compare(db, llm, f"  {part}, sample", random.Random(0).sample(asked, min(sample, len(asked))))
+            asked = random.Random(0).sample(parts["covered"], min(sample, len(parts["covered"])))
+            for generate in (False, True):
+                compare(db, llm, f"  sample, generate={generate}", asked, generate=generate)
 
 
 if __name__ == "__main__":

@@ -97,7 +97,9 @@ def test_no_marker_reaches_the_store_a_log_a_cache_or_an_error(clinic, ehr):
     fails(clinic.rows, "CALL noso.cascade($seeds)", seeds=[marker])
     reason = "CALL noso.reason($question, $config)"
     assert clinic.rows(
-        reason, question=note, config={"choices": [marker, "Goiter"], "rounds": 0, "guess": True}
+        reason,
+        question=note,
+        config={"choices": [marker, "Goiter"], "generate": True, "rounds": 0, "guess": True},
     )
     for question, choices in ((note * 200, None), (note, marker), (note, [marker, 1])):
         fails(clinic.rows, reason, question=question, config={"choices": choices})

@@ -43,7 +43,8 @@ def test_the_graph_alone_answers_what_it_covers(mini):
         (f"Which drug treats {FAMILIAL}?", None, NO_EVIDENCE),
         (f"Does {FAMILIAL} cause fever?", None, NO_EVIDENCE),
     ]:
-        row = reason(mini, question, choices=choices, generate=False)
+        row = reason(mini, question, choices=choices)
+        assert {each["origin"] for each in row["reviewed"]} <= {"graph"}
         assert (row["answer"], row["backed"]) == (answer, answer != NO_EVIDENCE), question
         assert row["choice"] == (choices.index(answer) if answer in (choices or ()) else None)
         checked = mini.rows("CALL noso.verify($triples)", triples=row["triples"])
@@ -53,7 +54,9 @@ def test_the_graph_alone_answers_what_it_covers(mini):
 
 
 def test_the_embedded_model_generates_and_only_what_stands_is_used(mini):
-    row = reason(mini, "Which disease causes a goiter?", choices=[NEONATAL, FAMILIAL], rounds=0)
+    row = reason(
+        mini, "Which disease causes a goiter?", choices=[NEONATAL, FAMILIAL], generate=True, rounds=0
+    )
     assert (row["answer"], row["triples"]) == (FAMILIAL, [["ORPHA:95716", "HAS_PHENOTYPE", "HP:0000853"]])
     assert "model" in {each["origin"] for each in row["reviewed"]}
 

@@ -24,11 +24,12 @@ NO_EVIDENCE = "The graph holds no evidence for an answer."
 
 
 class ReasonConfig(VerifyConfig):
+    """By default the model generates and decides, unless it is the small one that is built in."""
+
     choices: list[str] = Field(default_factory=list)
     rounds: int = Field(1, ge=0, le=5)
     # False leaves only the triples that the graph offers.
-    generate: bool = True
-    # By default the model, unless it is the small one that is built in.
+    generate: bool | None = None
     decide: Literal["graph", "model"] | None = None
     # Whether a choice that nothing backs may be the answer.
     guess: bool = False
@@ -80,13 +81,14 @@ class _Reasoning:
         self._evidence = Evidence(self._facts, self._reading)
         is_small = context.resources.settings.llm_is_small
         self._graph_decides = config.decide == "graph" if config.decide else is_small
+        self._generates = not is_small if config.generate is None else config.generate
         self._steps: list[_Step] = []
 
     def answer(self) -> Reasoned:
         evidence, choices = self._evidence, self._config.choices
         offered = list(map(evidence.for_choice, self._reading.choices)) or [evidence.for_open_question()]
         self._review(dict(enumerate(offered)), "graph", 0)
-        if self._config.generate:
+        if self._generates:
             self._generate_and_revise(len(offered))
         choice, used = self._choose() if choices else (None, self._select())
         used = list({(each.head_id, each.relation, each.tail_id): each for each in used}.values())
