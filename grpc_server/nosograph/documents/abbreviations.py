@@ -7,6 +7,7 @@ from itertools import islice
 
 from nosograph import progress
 from nosograph.retrieval.trigrams import plain
+from nosograph.text.abbreviations import can_stand_for
 from nosograph.text.tokens import word_set
 
 LONGEST_NAME = 12
@@ -64,7 +65,6 @@ def _definitions(text: str) -> Iterator[tuple[str, str]]:
         short = plain(found[1]).replace(" ", "")
         words = plain(text[max(found.start() - 200, 0) : found.start()]).split()[-2 * len(short) :]
         for name in (" ".join(words[at:]) for at in reversed(range(len(words)))):
-            letters = iter(name)
-            if name[0] == short[0] and name != plain(found[1]) and all(each in letters for each in short):
+            if can_stand_for(short, name) and name != plain(found[1]):
                 yield found[1], name
                 break

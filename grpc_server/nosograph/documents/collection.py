@@ -67,10 +67,9 @@ class Collection:
         for ids, document in zip(self.concepts, self.document_of.tolist(), strict=True):
             for id_ in ids:
                 self.documents_naming.setdefault(id_, []).append(document)
-        self.words = WordIndex([each.in_context for each in self.chunks], self.document_of)
-        self.abbreviations = Abbreviations(
-            [each.in_context for each in self.chunks], [each.opening for each in self.chunks]
-        )
+        texts = [each.in_context for each in self.chunks]
+        self.words = WordIndex(texts, self.document_of)
+        self.abbreviations = Abbreviations(texts, [each.opening for each in self.chunks])
         sections = {(each.document, each.position + 1): each.section for each in self.chunks}
         # Of its document or its section.
         self.is_first = np.array(

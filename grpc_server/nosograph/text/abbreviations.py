@@ -70,11 +70,16 @@ def with_abbreviations(page: Page, matches: Sequence[Match]) -> list[Match]:
 
 
 def _long_form(page: Page, short: str, last: int) -> int | None:
-    """The first token of the fewest words that hold the letters in order (Schwartz and Hearst, 2003)."""
+    """The first token of the fewest words that it can stand for."""
     for first in range(last, max(last - 2 * len(short), 0), -1):
         if page.tokens.is_stop[first]:
             break
-        letters = iter("".join(page.words[first : last + 1]))
-        if page.words[first][0] == short[0] and all(letter in letters for letter in short):
+        if can_stand_for(short, "".join(page.words[first : last + 1])):
             return first
     return None
+
+
+def can_stand_for(short: str, name: str) -> bool:
+    """Whether the name starts with the first letter, and holds them all in order (Schwartz and Hearst, 2003)."""
+    letters = iter(name)
+    return name[0] == short[0] and all(letter in letters for letter in short)

@@ -3,12 +3,11 @@
 import re
 from typing import NamedTuple
 
+from nosograph.diagnosis.knowledge import PHENOTYPIC_ABNORMALITY
 from nosograph.ontology.merge import label_of
 from nosograph.ontology.ontology import Ontology
 from nosograph.text.icd_wording import says_no_more
 
-# The rest of HPO is modifiers, frequencies and modes of inheritance, which are no findings.
-PHENOTYPIC_ABNORMALITY = "HP:0000118"
 # Chapters and blocks are no codes.
 _ICD_CODE = re.compile(r"[^:]+:[A-Z]\d\w(?:\.|$)")
 
